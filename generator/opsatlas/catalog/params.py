@@ -1,0 +1,80 @@
+"""What each parameter of an op means."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal, get_args
+
+from opsatlas.catalog import load, types
+
+Kind = Literal["type", "flag", "structure", "size"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+# Alignment spells the sources of a model-graph case as src0_type, src0_ne and src0_nb.
+_GRAPH_SOURCE = re.compile(r"src(\d+)_(type|ne|nb)")
+_GRAPH_PARTS: dict[str, tuple[Kind, str]] = {
+    "type": ("type", "type"),
+    "ne": ("size", "shape"),
+    "nb": ("flag", "byte strides"),
+}
+
+
+@dataclass(frozen=True)
+class Param:
+    kind: Kind
+    label: str = ""
+    value_names: dict[str, str] = field(default_factory=dict)
+
+
+def get(op: str, key: str, values: Collection[str | None]) -> Param:
+    """The meaning of a key, or of one element such as `ne[0]`. An unknown key has no label."""
+    if known := _known(op).get(key):
+        return known
+    whole, _, element = key.removesuffix("]").partition("[")
+    if element:
+        parent = get(op, whole, values)
+        label = f"{parent.label}, axis {element}" if parent.label else ""
+        return Param("structure" if parent.kind == "structure" else "size", label)
+    if source := _GRAPH_SOURCE.fullmatch(key):
+        kind, part = _GRAPH_PARTS[source[2]]
+        return Param(kind, f"{part} of source {source[1]}")
+    return Param(_kind_from_values(key, {value for value in values if value is not None}))
+
+
+def _kind_from_values(key: str, values: set[str]) -> Kind:
+    if values & types.families().keys() or key.startswith("type_"):
+        return "type"
+    if values <= {"0", "1"} or all(value[:1].isalpha() for value in values):
+        return "flag"
+    return "size"
+
+
+@cache
+def _known(op: str) -> dict[str, Param]:
+    known: dict[str, Param] = {}
+    for ops, params in _groups():
+        if not ops or op in ops:
+            known |= params
+    return known
+
+
+@cache
+def _groups() -> list[tuple[list[str], dict[str, Param]]]:
+    return [
+        (
+            group.get("ops", []),
+            {
+                key: _param(kind, entry)
+                for kind in KINDS
+                for key, entry in group.get(kind, {}).items()
+            },
+        )
+        for group in load("params")["group"]
+    ]
+
+
+def _param(kind: Kind, entry: str | dict[str, str]) -> Param:
+    if isinstance(entry, str):
+        return Param(kind, entry)
+    return Param(kind, entry["label"], {k: name for k, name in entry.items() if k != "label"})

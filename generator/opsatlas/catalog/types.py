@@ -1,0 +1,45 @@
+"""Element types: their families, the groups that rules may name, and where weights are read."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from opsatlas.catalog import load
+
+
+@dataclass(frozen=True)
+class WeightUse:
+    op: str
+    role: str
+    key: str
+    form: dict[str, str]
+
+
+@cache
+def families() -> dict[str, str]:
+    """The family of each known type."""
+    return {name: family for family, names in load("types")["families"].items() for name in names}
+
+
+def family(name: str) -> str:
+    return families().get(name, "Other")
+
+
+@cache
+def groups() -> dict[str, frozenset[str]]:
+    return {
+        group: frozenset(name for name, family in families().items() if family in members)
+        for group, members in load("types")["groups"].items()
+    }
+
+
+def is_plain(name: str) -> bool:
+    """Whether the type stores single numbers, not quantized blocks."""
+    return family(name) in {"Floats", "Integers"}
+
+
+def in_order(names: set[str]) -> list[str]:
+    return [name for name in families() if name in names] + sorted(names - families().keys())
+
+
+def weight_uses() -> list[WeightUse]:
+    return [WeightUse(**entry) for entry in load("types")["weights"]]

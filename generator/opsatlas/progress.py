@@ -1,0 +1,22 @@
+"""Progress of long work, shown only on a terminal."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def status(message: str = "") -> None:
+    """Replace the status line; without a message, clear it."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{message}", end="", file=sys.stderr, flush=True)
+
+
+def counted(label: str, items: Sequence[T]) -> Iterator[T]:
+    try:
+        for number, item in enumerate(items, 1):
+            status(f"{label} {number}/{len(items)}")
+            yield item
+    finally:
+        status()
