@@ -1,0 +1,17 @@
+"""What a valid cell looks like. Anything else is refused, so markup never enters through a row."""
+
+from opsatlas import limits
+
+OP = r"[A-Za-z][A-Za-z0-9_]{0,63}"
+# RPC devices embed an endpoint, as in RPC0[10.0.0.2:50052].
+DEVICE = r"[A-Za-z0-9](?:[A-Za-z0-9_ :+-]|\.[A-Za-z0-9]|\[[A-Za-z0-9.:-]+\]){0,79}"
+
+_LIST = r"\[[0-9,:-]*\]"
+_ITEM = rf"[A-Za-z_][A-Za-z0-9_]*(?:=(?:[A-Za-z0-9_.|+-]+|{_LIST}))?"
+_GRAPH_NAME = r"name=[A-Za-z0-9_.#():/+-]*,"
+_GRAPH_SOURCE = rf"[A-Za-z0-9_]+{_LIST}(?:nb{_LIST})?"
+_GRAPH = rf"(?:{_GRAPH_NAME})?(?:{_ITEM},)*sources=(?:{_GRAPH_SOURCE}(?:,{_GRAPH_SOURCE})*)?"
+PARAMS = rf"^(?:{_ITEM}(?:,{_ITEM})*|{_GRAPH})?$"
+
+# Leaves room for the other cells within a line.
+PARAMS_LENGTH = limits.LINE_LENGTH - 512

@@ -1,0 +1,73 @@
+"""`backends.toml`: what a table cannot say about itself."""
+
+import datetime
+import tomllib
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import webencodings
+
+from opsatlas import limits
+from opsatlas.catalog import backends
+from opsatlas.errors import InputError, printable
+from opsatlas.sources.model import Entry
+
+_EXAMPLE = '[CUDA] with date = 2026-05-18 (or "unknown"), device = "RTX 4090" and excerpt = true'
+
+
+@dataclass(frozen=True)
+class Note:
+    date: datetime.date | Literal["unknown"] | None = None
+    device: str = ""
+    excerpt: bool = False
+
+
+@dataclass(frozen=True)
+class Notes:
+    sample: bool = False
+    by_name: dict[str, Note] = field(default_factory=dict)
+    """By backend name in lower case."""
+
+    def of(self, backend: str) -> Note:
+        return self.by_name.get(backend.lower(), Note())
+
+
+def read_notes(entry: Entry | None) -> Notes:
+    if not entry:
+        return Notes()
+    limits.enforce(entry.location, entry.size, 2**20, "bytes")
+    text: str = webencodings.decode(entry.read(), "utf-8")[0]
+    try:
+        data = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{entry.location}: {printable(str(error))}. Write {_EXAMPLE}.") from None
+    sample = data.pop("sample") if isinstance(data.get("sample"), bool) else False
+    notes = {}
+    for name, section in data.items():
+        try:
+            notes[backends.name_of(name).lower()] = _note(section)
+        except ValueError as error:
+            line = next((n for n, line in enumerate(text.split("\n"), 1) if name in line), 1)
+            raise InputError(
+                f"{entry.location}:{line}: {printable(f'{name}: {error}')}. Write {_EXAMPLE}."
+            ) from None
+    return Notes(sample, notes)
+
+
+def _note(section: Any) -> Note:
+    if not isinstance(section, dict):
+        raise ValueError("not a backend's section")
+    settings: dict[str, Any] = {}
+    for key, value in section.items():
+        match key.lower(), value:
+            case "date", "unknown":
+                settings["date"] = value
+            case "date", str() | datetime.date():
+                settings["date"] = datetime.datetime.fromisoformat(str(value)).date()
+            case "device", str():
+                settings["device"] = printable(value, 200)
+            case "excerpt", bool():
+                settings["excerpt"] = value
+            case _:
+                raise ValueError(f"cannot use {key} = {value!r}")
+    return Note(**settings)
