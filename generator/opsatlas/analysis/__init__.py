@@ -1,0 +1,1 @@
+"""Pure functions from rows to cases, rules, diffs and history."""

@@ -1,0 +1,1 @@
+"""Short, exact statements of which cases a backend accepts."""

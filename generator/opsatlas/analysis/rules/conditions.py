@@ -1,0 +1,238 @@
+"""The conditions that rules are made of, and what each costs.
+
+A rule's cost is how unlikely it is to be the cause, and how long it is to read. Types and layout
+flags are cheap, thresholds cost more, and lists of sizes most.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from itertools import accumulate, combinations
+from operator import or_
+from typing import Any, Literal, NamedTuple
+
+from opsatlas.analysis import bitsets
+from opsatlas.analysis.index import OpIndex, Value, as_number
+from opsatlas.catalog import types
+from opsatlas.catalog.params import Kind, Param
+
+CHEAPEST = 0.9
+# The cost of naming one value, and of each further one.
+_LIST_COST: dict[Kind, tuple[float, float]] = {
+    "type": (1.0, 0.06),
+    "flag": (1.0, 0.1),
+    "structure": (1.6, 0.3),
+    "size": (3.0, 0.7),
+}
+_BOUND_COST: dict[Kind, float] = {"structure": 1.3, "size": 2.3}
+_PAIR_COST: dict[Kind, float] = {"type": 1.02, "structure": 1.35}
+_WHOLE_SHAPE_COST = 0.3
+_LONGEST_LIST = 16
+_SMALLEST_GROUP = 3
+
+Test = Literal["among", "min", "max", "same_as", "differs_from"]
+
+
+class Naming(NamedTuple):
+    """How to say a set of values: `groups` and `values` less `exceptions`, or not those."""
+
+    negated: bool
+    groups: tuple[str, ...]
+    values: tuple[Value, ...]
+    exceptions: tuple[Value, ...] = ()
+
+    @property
+    def length(self) -> float:
+        said = len(self.groups) + len(self.values) + 1.5 * len(self.exceptions)
+        return said + 0.5 * self.negated
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """One key, or one element of a list, among the cases that a backend probed."""
+
+    key: str
+    meaning: Param
+    sets: dict[Value, int]
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        return tuple(self.sets)
+
+    @cached_property
+    def scale(self) -> list[Value]:
+        """The values in order, if thresholds make sense for them."""
+        present: list[Value] = [value for value in self.sets if value is not None]
+        numeric = all(as_number(value) is not None for value in present)
+        return present if numeric and self.meaning.kind in _BOUND_COST else []
+
+    @cached_property
+    def up_to(self) -> list[int]:
+        return list(accumulate((self.sets[value] for value in self.scale), or_))
+
+    @property
+    def bound_cost(self) -> float:
+        return _BOUND_COST[self.meaning.kind]
+
+    def touching(self, cases: int) -> tuple[Value, ...]:
+        return tuple(value for value, bits in self.sets.items() if bits & cases)
+
+    def naming(self, chosen: tuple[Value, ...]) -> Naming:
+        return _naming(chosen, self.values, self.meaning.kind == "type")
+
+    def list_cost(self, chosen: tuple[Value, ...]) -> float | None:
+        """None for a list too long to be an explanation."""
+        if (
+            self.meaning.kind != "type"
+            and _LONGEST_LIST < len(chosen) < len(self.sets) - _LONGEST_LIST
+        ):
+            return None
+        first, further = _LIST_COST[self.meaning.kind]
+        cost = first + further * (self.naming(chosen).length - 1)
+        if self.meaning.kind == "flag":
+            # Say what is special ("permuted"), not what is ordinary.
+            return cost + (0.06 if self.values[0] in chosen else -0.06)
+        is_shape = self.meaning.kind != "type" and not self.scale
+        return cost + _WHOLE_SHAPE_COST * is_shape
+
+    def among(self, chosen: tuple[Value, ...]) -> "Condition | None":
+        if (cost := self.list_cost(chosen)) is None:
+            return None
+        cases = bitsets.union(self.sets[value] for value in chosen)
+        return Condition(self, "among", chosen, cases, cost)
+
+    def at_most(self, step: int) -> "Condition":
+        return Condition(self, "max", (self.scale[step],), self.up_to[step], self.bound_cost)
+
+    def at_least(self, step: int) -> "Condition":
+        cases = self.up_to[-1] ^ self.up_to[step - 1] if step else self.up_to[-1]
+        # Sizes are usually limited from above, and broadcasts refused from 2 up.
+        lean = 0.02 if self.meaning.kind == "size" else -0.02
+        return Condition(self, "min", (self.scale[step],), cases, self.bound_cost + lean)
+
+
+class Condition(NamedTuple):
+    feature: Feature
+    test: Test
+    values: tuple[Value, ...]
+    cases: int
+    cost: float
+    other: Feature | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        key = {"key": self.feature.key}
+        if self.other:
+            return key | {self.test: self.other.key}
+        if self.test != "among":
+            return key | {self.test: as_number(self.values[0])}
+        if self.feature.naming(self.values).negated:
+            return key | {"not_in": [v for v in self.feature.values if v not in self.values]}
+        return key | {"in": list(self.values)}
+
+
+Rule = tuple[Condition, ...]
+
+
+@dataclass
+class Vocabulary:
+    """Everything that can be said about a set of cases."""
+
+    features: list[Feature] = field(default_factory=list)
+    pairs: list[Condition] = field(default_factory=list)
+
+    def holding_for(self, cases: int) -> Iterator[Condition]:
+        """The tightest conditions of each form that all of these cases meet."""
+        for feature in self.features:
+            present = feature.touching(cases)
+            if len(present) == len(feature.sets):
+                continue
+            if listed := feature.among(present):
+                yield listed
+            if feature.scale and present[0] is not None:
+                yield feature.at_least(feature.scale.index(present[0]))
+                yield feature.at_most(feature.scale.index(present[-1]))
+        yield from (pair for pair in self.pairs if not cases & ~pair.cases)
+
+    @cached_property
+    def splits(self) -> list[Condition]:
+        """Simple conditions from which to grow a rule."""
+        found: list[Condition | None] = [*self.pairs]
+        for feature in self.features:
+            if feature.scale:
+                cuts = range(1, len(feature.scale), 1 + len(feature.scale) // 32)
+                found += [
+                    c for cut in cuts for c in (feature.at_most(cut - 1), feature.at_least(cut))
+                ]
+            if feature.meaning.kind != "size" and len(feature.sets) <= 64:
+                choices: list[tuple[Value, ...]] = [(value,) for value in feature.values]
+                if feature.meaning.kind == "type":
+                    choices += groups_among(feature.values).values()
+                for chosen in choices:
+                    rest = tuple(value for value in feature.values if value not in chosen)
+                    found += [feature.among(chosen), feature.among(rest) if rest else None]
+        by_cases: dict[int, Condition] = {}
+        for condition in sorted(filter(None, found), key=lambda condition: condition.cost):
+            by_cases.setdefault(condition.cases, condition)
+        return list(by_cases.values())
+
+
+def vocabulary(index: OpIndex, probed: int) -> Vocabulary:
+    words = Vocabulary()
+    for key, values in (index.values | index.elements).items():
+        # The elements of an axis order mean nothing alone.
+        if key not in index.values and index.meanings[key.partition("[")[0]].kind == "flag":
+            continue
+        sets = {value: kept for value, cases in values.items() if (kept := cases & probed)}
+        if len(sets) > 1:
+            words.features.append(Feature(key, index.meanings[key], sets))
+    comparable = [f for f in words.features if f.key in index.values and None not in f.sets]
+    for first, second in combinations(comparable, 2):
+        if first.meaning.kind == second.meaning.kind and (
+            cost := _PAIR_COST.get(first.meaning.kind)
+        ):
+            same = bitsets.union(c & second.sets.get(value, 0) for value, c in first.sets.items())
+            if 0 != same != probed:
+                words.pairs.append(Condition(first, "same_as", (), same, cost + 0.01, second))
+                words.pairs.append(
+                    Condition(first, "differs_from", (), probed ^ same, cost, second)
+                )
+    return words
+
+
+@cache
+def groups_among(values: tuple[Value, ...]) -> dict[str, tuple[Value, ...]]:
+    """The named groups of types that are worth naming among these, widest first."""
+    members = {
+        name: tuple(value for value in values if value in group)
+        for name, group in types.groups().items()
+    }
+    return {name: found for name, found in members.items() if len(found) >= _SMALLEST_GROUP}
+
+
+@cache
+def _naming(chosen: tuple[Value, ...], values: tuple[Value, ...], is_type: bool) -> Naming:
+    picked = set(chosen)
+    rest = tuple(value for value in values if value not in picked)
+    groups = groups_among(values) if is_type else {}
+    options = [_with_groups(False, chosen, groups), _with_groups(True, rest, groups)]
+    options += [
+        Naming(
+            False,
+            (name,),
+            tuple(value for value in chosen if value not in members),
+            tuple(value for value in members if value not in picked),
+        )
+        for name, members in groups.items()
+    ]
+    return min(options, key=lambda naming: naming.length)
+
+
+def _with_groups(
+    negated: bool, values: tuple[Value, ...], groups: dict[str, tuple[Value, ...]]
+) -> Naming:
+    named = []
+    for name, members in groups.items():
+        if set(members) <= set(values):
+            named.append(name)
+            values = tuple(value for value in values if value not in members)
+    return Naming(negated, tuple(named), values)

@@ -1,0 +1,76 @@
+"""The explanation of a partial cell, or of a change."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from opsatlas.analysis.index import OpIndex, Verdicts
+from opsatlas.analysis.rules import wording
+from opsatlas.analysis.rules.conditions import Rule, vocabulary
+from opsatlas.analysis.rules.search import Search, cost
+
+_SUMMARY_LENGTH = 170
+NO_SIMPLE_RULE = "no simple rule"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    verdict: Literal["yes", "no"] | None
+    """What a case gets if it meets one of the rules; None when no rules were found."""
+    rules: list[Rule]
+    lead: str
+    clauses: list[str]
+
+    @property
+    def text(self) -> str:
+        return f"{self.lead} {'; or '.join(self.clauses)}".strip() + "."
+
+    @property
+    def summary(self) -> str:
+        """The text, or its start where it is too long for a tooltip."""
+        if len(self.text) <= _SUMMARY_LENGTH or len(self.clauses) < 2:
+            return self.text
+        more = len(self.clauses) - 1
+        return f"{self.lead} {self.clauses[0]}; or {more} more rule{'s' * (more > 1)}."
+
+
+def explain_cells(index: OpIndex, backends: list[str]) -> dict[str, Explanation]:
+    """Backends with the same verdicts share one search."""
+    found = {verdicts: _explain(index, verdicts) for verdicts in set(map(index.of, backends))}
+    return {backend: found[index.of(backend)] for backend in backends}
+
+
+def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> list[str] | None:
+    """Clauses that pick out the wanted cases, or None if there is no simple rule."""
+    found = _cheapest([Search(vocabulary(index, wanted | unwanted), wanted, unwanted)])
+    return [wording.clause(rule, found[0], None) for rule in found[1]] if found else None
+
+
+def _explain(index: OpIndex, verdicts: Verdicts) -> Explanation:
+    yes, no, _ = verdicts
+    if not (yes and no):
+        others = "; every other case is " + ("accepted" if yes else "refused") if yes or no else ""
+        return Explanation(
+            "no" if yes else "yes", [], f"Some cases are listed as both yes and no{others}", []
+        )
+    words = vocabulary(index, yes | no)
+    found = _cheapest([Search(words, yes, no), Search(words, no, yes)])
+    if not found:
+        return Explanation(None, [], f"There is {NO_SIMPLE_RULE} for which cases are accepted", [])
+    search, rules = found
+    accepting = search.wanted == yes
+    opposite = ("refused" if accepting else "accepted") if len(rules) == 1 else None
+    clauses = [wording.clause(rule, search, opposite) for rule in rules]
+    if accepting:
+        return Explanation("yes", rules, "Accepted only when:", clauses)
+    return Explanation("no", rules, "Refused when:", clauses)
+
+
+def _cheapest(searches: list[Search]) -> tuple[Search, list[Rule]] | None:
+    singles = [(search, rules) for search in searches if (rules := search.single_rule())]
+    best = min(singles, key=lambda found: cost(found[1]), default=None)
+    # The smaller side usually has the shorter rules, which then bound the other search.
+    for search in sorted(searches, key=lambda search: search.wanted.bit_count()):
+        if rules := search.several_rules(cost(best[1]) - 1e-6 if best else math.inf):
+            best = search, rules
+    return best

@@ -1,0 +1,97 @@
+"""Rules in plain words. Text from the tables stands between backticks."""
+
+from collections.abc import Sequence
+
+from opsatlas.analysis.index import Value, as_number
+from opsatlas.analysis.rules.conditions import Condition, Feature, Rule
+from opsatlas.analysis.rules.search import Search
+
+
+def clause(rule: Rule, search: Search, opposite: str | None) -> str:
+    """`opposite` is what happens past a threshold, if this rule alone decides that."""
+    phrases = []
+    for position, condition in enumerate(rule):
+        if condition.test in {"min", "max"}:
+            others = search.matching(rule[:position] + rule[position + 1 :])
+            phrases.append(_threshold(condition, others & search.unwanted, opposite))
+        elif condition.other:
+            first, second = condition.feature, condition.other
+            relation = "differ" if condition.test == "differs_from" else "are the same"
+            phrases.append(f"{_label(first)} and {_label(second)} {relation}{_keys(first, second)}")
+        else:
+            phrases.append(_named_values(condition) or _listed_values(condition))
+    return ", and ".join(phrases)
+
+
+def _threshold(condition: Condition, unwanted: int, opposite: str | None) -> str:
+    feature, upper = condition.feature, condition.test == "max"
+    step = feature.scale.index(condition.values[0])
+    beyond = feature.scale[step + 1 :] if upper else feature.scale[:step][::-1]
+    bound = as_number(condition.values[0])
+    nearest = next((as_number(value) for value in beyond if feature.sets[value] & unwanted), None)
+    assert bound is not None
+    adjacent = isinstance(nearest, int) and abs(nearest - bound) == 1
+    if adjacent and not upper:
+        return f"{_label(feature)} above {_number(nearest)}{_keys(feature)}"
+    gap = ""
+    if nearest is not None and not adjacent:
+        past = f"{opposite} {'from' if upper else 'up to'}" if opposite else "next probed:"
+        gap = f"{past} {_number(nearest)}"
+    relation = "up to" if upper else "at least"
+    return f"{_label(feature)} {relation} {_number(bound)}{_keys(feature, note=gap)}"
+
+
+def _named_values(condition: Condition) -> str | None:
+    """The catalog's own words for a flag's values, where it has them."""
+    feature, chosen = condition.feature, condition.values
+    names = feature.meaning.value_names
+    known = [names.get("absent" if value is None else value) for value in chosen]
+    rest = [value for value in feature.values if value not in chosen]
+    if all(known) and (len(known) == 1 or rest != [None]):
+        return _either(
+            [f"{name} ({_item(feature, v)})" for name, v in zip(known, chosen, strict=True)]
+        )
+    if any(known) or "other" not in names:
+        return None
+    if rest == [None]:
+        return f"{names['other']} (`{feature.key}`)"
+    if len(rest) == 1 and rest[0] in names:
+        return f"{names['other']} (`{feature.key}` is not `{rest[0]}`)"
+    return f"{names['other']} (`{feature.key}` is {_either([_value(value) for value in chosen])})"
+
+
+def _listed_values(condition: Condition) -> str:
+    feature = condition.feature
+    naming = feature.naming(condition.values)
+    if naming.values == (None,) and not naming.groups:
+        return f"the case {'has' if naming.negated else 'has no'} `{feature.key}`"
+    said = _either([*map(_value, naming.values), *naming.groups])
+    if naming.exceptions:
+        said += f" except {_either([*map(_value, naming.exceptions)], 'and')}"
+    return f"{_label(feature)}{_keys(feature)} is {'not ' * naming.negated}{said}"
+
+
+def _label(feature: Feature) -> str:
+    return feature.meaning.label or f"`{feature.key}`"
+
+
+def _keys(*features: Feature, note: str = "") -> str:
+    keys = ", ".join(f"`{feature.key}`" for feature in features if feature.meaning.label)
+    inside = "; ".join(filter(None, (keys, note)))
+    return f" ({inside})" if inside else ""
+
+
+def _item(feature: Feature, value: Value) -> str:
+    return f"no `{feature.key}`" if value is None else f"`{feature.key}={value}`"
+
+
+def _value(value: Value) -> str:
+    return "not given" if value is None else f"`{value}`"
+
+
+def _number(number: float | None) -> str:
+    return f"{number:,}"
+
+
+def _either(words: Sequence[str], joint: str = "or") -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {joint} {words[-1]}"

@@ -1,0 +1,1 @@
+"""Reading a source and handing it to the analysis: the one place where the two meet."""

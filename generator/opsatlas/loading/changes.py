@@ -1,0 +1,52 @@
+"""The diff between two sources."""
+
+from collections.abc import Set
+from typing import NamedTuple, Protocol, TypeVar
+
+from opsatlas.analysis.cases import aligned_verdicts
+from opsatlas.analysis.diff import Diff, compare
+from opsatlas.errors import InputError
+from opsatlas.sources import open_source
+from opsatlas.tables.collection import Collection, Remembered, read_source
+
+
+class HasBackends(Protocol):
+    @property
+    def backends(self) -> Set[str]: ...
+
+
+File = TypeVar("File", bound=HasBackends)
+
+
+class Comparison(NamedTuple):
+    diff: Diff
+    old: Collection
+    new: Collection
+
+
+def compare_sources(old_spec: str, new_spec: str) -> Comparison:
+    remembered: Remembered = {}
+    sides, errors = [], []
+    for spec in (old_spec, new_spec):
+        try:
+            sides.append(read_source(open_source(spec), remembered, may_be_empty=True))
+        except InputError as error:
+            errors.append(str(error))
+    if errors:
+        raise InputError("\n".join(dict.fromkeys(errors)))
+    old, new = sides
+    if not (old.tables or new.tables):
+        raise InputError(f"Neither {old.label} nor {new.label} has a table.")
+    changed = differing(old.tables, new.tables)
+    return Comparison(compare(*([*map(aligned_verdicts, side)] for side in changed)), old, new)
+
+
+def differing(old: list[File], new: list[File]) -> tuple[list[File], list[File]]:
+    """The files to compare: those that changed, and any that share a backend with one of them."""
+    backends = {name for file in set(old) ^ set(new) for name in file.backends}
+    while True:
+        sides = [[file for file in side if file.backends & backends] for side in (old, new)]
+        reached = {name for side in sides for file in side for name in file.backends}
+        if reached == backends:
+            return sides[0], sides[1]
+        backends = reached
