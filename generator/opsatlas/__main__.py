@@ -1,0 +1,3 @@
+from opsatlas.cli import run
+
+run()

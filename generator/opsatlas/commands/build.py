@@ -1,0 +1,30 @@
+import sys
+from pathlib import Path
+
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+
+from opsatlas import progress
+from opsatlas.commands.output import replacing
+from opsatlas.commands.project import mkdocs_errors, standalone_config
+
+
+def run(
+    source: str,
+    site_dir: Path,
+    site_url: str,
+    history: bool,
+    repo_url: str | None,
+    templates: Path | None,
+) -> int:
+    with (
+        replacing(site_dir, "build") as staging,
+        standalone_config(source, site_url, history, repo_url, templates) as config_file,
+        mkdocs_errors(),
+    ):
+        config = load_config(config_file, site_dir=str(staging))
+        config.plugins.on_startup(command="build", dirty=False)
+        build(config)
+    progress.status()
+    print(f"Built the site in {site_dir}", file=sys.stderr)
+    return 0

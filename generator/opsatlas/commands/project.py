@@ -1,0 +1,55 @@
+"""What `build` and `serve` share: running MkDocs on a site that has no mkdocs.yml."""
+
+import contextlib
+import io
+import logging
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+from mkdocs.exceptions import BuildError, MkDocsException
+
+from opsatlas.errors import InputError
+from opsatlas.render.environment import environment, source_of
+
+
+@contextlib.contextmanager
+def mkdocs_errors() -> Iterator[None]:
+    """MkDocs logs a plugin's error and then aborts; report it once, as any other command does."""
+    logger = logging.getLogger("mkdocs.commands.build")
+    logger.addFilter(_below_error)
+    try:
+        yield
+    except MkDocsException as error:
+        cause = error.__context__ if isinstance(error.__context__, BuildError) else error
+        raise InputError(str(cause)) from None
+    finally:
+        logger.removeFilter(_below_error)
+
+
+def _below_error(record: logging.LogRecord) -> bool:
+    return record.levelno < logging.ERROR
+
+
+@contextlib.contextmanager
+def standalone_config(
+    source: str, site_url: str, history: bool, repo_url: str | None, templates: Path | None
+) -> Iterator[io.StringIO]:
+    """Kept in memory, since a source's URL may hold credentials."""
+    # Its notice is for those who chose the theme themselves.
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    config = yaml.safe_load(source_of(environment(templates), "theme/mkdocs.yml"))
+    config["plugins"]["opsatlas"] = {
+        "source": source,
+        "history": history,
+        "repo_url": repo_url,
+        "templates": templates and str(templates),
+    }
+    with tempfile.TemporaryDirectory(prefix="opsatlas-") as scratch:
+        folders = {"docs_dir": f"{scratch}/docs", "site_dir": f"{scratch}/site"}
+        Path(folders["docs_dir"]).mkdir()
+        yield io.StringIO(
+            yaml.safe_dump(config | folders | {"site_url": site_url or None}, sort_keys=False)
+        )

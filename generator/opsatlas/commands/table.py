@@ -1,0 +1,38 @@
+import sys
+from pathlib import Path
+
+from opsatlas.errors import InputError
+from opsatlas.render.support_table import support_table, with_table
+from opsatlas.sources import open_source
+from opsatlas.tables.collection import read_source
+
+
+def run(source: str, site_url: str, upstream: bool, update: Path | None, check: bool) -> int:
+    if check and not update:
+        raise InputError("--check needs --update FILE, the file to check.")
+    if upstream and site_url:
+        raise InputError(
+            "--upstream prints llama.cpp's table, which has no links: drop --site-url."
+        )
+    table = support_table(read_source(open_source(source)), upstream=upstream, site_url=site_url)
+    if not update:
+        sys.stdout.write(table)
+        return 0
+    old = update.read_bytes()
+    new = with_table(str(update), old, table)
+    if new == old:
+        return 0
+    if check:
+        import difflib
+
+        sides = (text.decode(errors="replace").splitlines(keepends=True) for text in (old, new))
+        sys.stdout.writelines(
+            difflib.unified_diff(next(sides), next(sides), str(update), "expected")
+        )
+        print(f"{update} is out of date; run this again without --check.", file=sys.stderr)
+        return 1
+    from opsatlas.commands.output import write_atomically
+
+    write_atomically(update, new)
+    print(f"Updated the table in {update}", file=sys.stderr)
+    return 0

@@ -1,0 +1,68 @@
+"""One page a backend, and their index."""
+
+from collections.abc import Iterator
+
+from opsatlas.analysis.backends import Backend
+from opsatlas.catalog import types
+from opsatlas.render import words
+from opsatlas.render.addresses import Links
+from opsatlas.render.change_summary import summarise
+from opsatlas.render.heatmap import Cell, Group, Row, cells
+from opsatlas.render.page import Context, Page
+
+
+def pages(context: Context) -> Iterator[Page]:
+    atlas = context.atlas
+    description = "ggml backends, by how many ops they accept."
+    yield Page("backends", "backends", "Backends", description, tab="Backends")
+    for backend in atlas.backends:
+        yield _page(context, backend)
+
+
+def _page(context: Context, backend: Backend) -> Page:
+    atlas, name = context.atlas, backend.name
+    folder = f"backends/{context.names.backends[name]}"
+    links = context.links(folder)
+    totals = atlas.totals[name]
+    probed = [op.name for op in atlas.ops if atlas.cells[op.name][name].probed]
+    plain_types = [type_name for type_name in atlas.types if types.is_plain(type_name)]
+    quantized = [type_name for type_name in atlas.types if type_name not in plain_types]
+    # Few ops take quantized types, so those go in a second heatmap, turned to fit the page.
+    with_quantized = [op for op in probed if any(t in atlas.indexes[op].by_type for t in quantized)]
+    by_plain_type = [
+        Row(op, [_cell(context, links, op, t, name) for t in plain_types], links.op(op, name))
+        for op in probed
+        if atlas.cells[op][name].yes
+    ]
+    by_quantized_type = [
+        Row(t, [_cell(context, links, op, t, name) for op in with_quantized], links.type(t))
+        for t in quantized
+    ]
+    variables = {
+        "backend": backend,
+        "totals": totals,
+        "full": [op for op in probed if atlas.cells[op][name].status == "full"],
+        "partial": [(op, atlas.rules[op][name]) for op in probed if name in atlas.rules[op]],
+        "gaps": context.gaps[name],
+        "plain_types": [(t, links.type(t)) for t in plain_types],
+        "by_plain_type": [Group("", [row for row in by_plain_type if any(row.cells)])],
+        "quantized_ops": [(op, links.op(op, name)) for op in with_quantized],
+        "by_quantized_type": [Group("", by_quantized_type)],
+        "events": [
+            (commit, summary)
+            for commit, diff in atlas.history.events
+            if name in diff.support
+            for summary in summarise(diff)
+            if summary.backend == name
+        ],
+    }
+    counts = ", ".join(f"{totals[s]} {label.lower()}" for s, label in words.STATUS_NAMES.items())
+    excerpt = ", from an excerpt of its table" if backend.excerpt else ""
+    return Page(folder, "backend", name, f"ggml ops on {name}{excerpt}: {counts}.", variables)
+
+
+def _cell(context: Context, links: Links, op: str, type_name: str, backend: str) -> Cell | None:
+    index = context.atlas.indexes[op]
+    if type_name not in index.by_type:
+        return None
+    return cells(links, index, {"any.type": type_name}, [backend], f"{op} with {type_name}")[0]

@@ -1,0 +1,40 @@
+// Starts whatever the page needs. Each widget's code is loaded only where it is used.
+import { root } from "./site.js";
+
+const WIDGETS = {
+  "[data-ask]": () => import("./ask.js"),
+  "[data-matrix-filter]": () => import("./matrix-filter.js"),
+  "[data-cache-filter]": () => import("./cache-filter.js"),
+  "[data-compare]": () => import("./compare.js"),
+  "[data-explorer]": () => import("./explorer.js"),
+};
+
+function start() {
+  for (const blank of document.querySelectorAll("[data-site-url]")) {
+    blank.textContent = root.href;
+  }
+  for (const [selector, load] of Object.entries(WIDGETS)) {
+    const element = document.querySelector(selector);
+    if (element) load().then((widget) => widget.start(element));
+  }
+  // Material leaves its search dialog without a name.
+  document.querySelector(".md-search:not([aria-label])")?.setAttribute("aria-label", "Search");
+}
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  const code = target.previousElementSibling;
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    target.textContent = "Copied";
+  } catch {
+    // Browsers allow the clipboard only over HTTPS.
+    getSelection().selectAllChildren(code);
+    target.textContent = "Selected";
+  }
+  setTimeout(() => target.replaceChildren("Copy"), 1500);
+});
+
+// With instant navigation, Material swaps pages without loading scripts again.
+if (window.document$) window.document$.subscribe(start);
+else start();

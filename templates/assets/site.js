@@ -1,0 +1,35 @@
+// What every widget needs: the site's address, its data, and building elements from text.
+export const root = new URL("../../", import.meta.url);
+
+const loaded = new Map();
+
+export function load(name) {
+  if (!loaded.has(name)) {
+    const request = fetch(new URL(`data/${name}.json`, import.meta.url)).then((response) => {
+      if (!response.ok) throw new Error(`${name}: HTTP ${response.status}`);
+      return response.json();
+    });
+    request.catch(() => loaded.delete(name));
+    loaded.set(name, request);
+  }
+  return loaded.get(name);
+}
+
+export const LOAD_FAILED = "The data for this could not be loaded. Reload the page to try again.";
+
+// Children are nodes or text, never markup, so nothing from a URL or a table can become HTML.
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") made.addEventListener(name, value);
+    else made.setAttribute(name, value);
+  }
+  made.append(...children.flat());
+  return made;
+}
+
+const NUMBERS = new Intl.NumberFormat("en-US");
+
+export const thousands = (number) => NUMBERS.format(number);
+
+export const count = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
