@@ -11,5 +11,7 @@ def place(file: str, line: int | None) -> str:
 
 def printable(text: str, limit: int = 300) -> str:
     """Foreign text as one bounded line that cannot drive a terminal."""
-    shown = "".join(char if char.isprintable() else " " for char in text[:limit]).strip()
+    shown = "".join(
+        c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text[:limit]
+    ).strip()
     return shown + "…" if len(text) > limit else shown

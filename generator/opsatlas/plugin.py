@@ -1,10 +1,12 @@
 """The MkDocs adapter: it adds the rendered site's files to a build."""
 
+import os
 import posixpath
 import re
 from pathlib import Path
 from typing import Any
 
+import jinja2
 from markupsafe import escape
 from mkdocs.config import config_options as option
 from mkdocs.config.base import Config
@@ -19,11 +21,11 @@ from mkdocs.utils import nest_paths
 from opsatlas.errors import InputError
 from opsatlas.loading.atlas import load_atlas
 from opsatlas.render import embedding
-from opsatlas.render.environment import BUILT_IN, environment
+from opsatlas.render.environment import BUILT_IN, MemoryBytecodeCache, environment
 from opsatlas.render.page import Context
 from opsatlas.render.site import SCRIPT, STYLESHEET, Site, render_site
 from opsatlas.sources import open_source
-from opsatlas.sources.model import NOTES_FILE, TABLES_FOLDER, is_table
+from opsatlas.sources.model import NOTES_FILE, TABLES_FOLDER
 from opsatlas.tables.collection import Remembered
 
 log = get_plugin_logger(__name__)
@@ -48,8 +50,10 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     def __init__(self) -> None:
         self._site: Site | None = None
         self._tables_folder: Path | None = None
+        self._raw_files: set[Path] = set()
         self._remembered: Remembered | None = None
         self._stale_because = ""
+        self._compiled_theme = MemoryBytecodeCache()
         self._blocks: dict[str, list[str]] = {}
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
@@ -96,6 +100,10 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
             )
         return kept
 
+    def on_env(self, env: jinja2.Environment, /, **_: Any) -> None:
+        # MkDocs would compile the theme's templates again for each rebuild.
+        env.bytecode_cache = env.bytecode_cache or self._compiled_theme
+
     def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
         if blocks := self._blocks.get(page.file.src_uri):
             page.present_anchor_ids = {*(page.present_anchor_ids or ()), *embedding.anchors(blocks)}
@@ -120,7 +128,9 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         )
 
     def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
-        for folder in filter(None, (self._tables_folder, self._overrides, BUILT_IN)):
+        if self._tables_folder and self._tables_folder.is_dir():
+            server.watch(str(self._tables_folder), recursive=False)
+        for folder in filter(None, (self._overrides, BUILT_IN)):
             server.watch(str(folder))
 
     @property
@@ -132,13 +142,16 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
 
     def _render(self, config: MkDocsConfig) -> Site:
         source = open_source(self.config.source, Path(config.config_file_path or "").parent)
-        self._tables_folder = source.folder and source.folder.resolve()
         atlas = load_atlas(
             source,
             history=self.config.history,
             repo_url=self.config.repo_url,
             remembered=self._remembered,
         )
+        if source.folder:
+            self._tables_folder = Path(os.path.normpath(source.folder.absolute()))
+            names = [NOTES_FILE, *(table.name for table in atlas.collection.tables)]
+            self._raw_files = {(source.folder / name).resolve() for name in names}
         site_url = posixpath.join(config.site_url, self._mounted("")) if config.site_url else ""
         # Without tabs the sidebar is the only way to the other pages.
         has_tabs = "navigation.tabs" in (config.theme.get("features") or ())
@@ -147,12 +160,11 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
 
     def _is_private(self, file: File) -> bool:
         """The raw tables stay out of the site, and so does whatever a link among them leads to."""
-        if not (self._tables_folder and file.src_dir):
+        if not (self._tables_folder and file.abs_src_path):
             return False
-        path = Path(file.src_dir).resolve() / file.src_uri
-        if not path.is_relative_to(self._tables_folder):
-            return False
-        return is_table(path.name) or path.name == NOTES_FILE or path.resolve() != path
+        path, target = Path(file.abs_src_path), Path(file.abs_src_path).resolve()
+        leaves = not target.is_relative_to(self._tables_folder.resolve())
+        return target in self._raw_files or (leaves and path.is_relative_to(self._tables_folder))
 
     def _refuse_collisions(self, files: Files, config: MkDocsConfig) -> None:
         assert self._site

@@ -63,7 +63,7 @@ function explore(container, data) {
   const hint = `Select a verdict for the command that reproduces it.${always && ` Every case has ${always}.`}`;
   container.replaceChildren(
     element("div", { class: "oa-pickers" }, pickers.map(({ node }) => node)),
-    ...facets.map(({ node }) => node),
+    element("div", { class: "oa-facets" }, facets.map(({ node }) => node)),
     active,
     element("div", { class: "oa-filters" }, element("label", {}, differ, "Backends differ"), previous, next, status),
     results,

@@ -48,13 +48,15 @@ class CaseError(InputError):
         self.op, self.position = op, position
 
 
-@dataclass
+@dataclass(frozen=True)
 class OpIndex:
+    """Two indexes are equal if they hold the same cases, whatever the verdicts."""
+
     op: str
     size: int
-    values: dict[str, dict[Value, int]]
+    values: dict[str, dict[Value, int]] = field(hash=False)
     """By key, in the order that cases spell them; values are in natural order."""
-    verdicts: dict[str, Verdicts] = field(default_factory=dict)
+    verdicts: dict[str, Verdicts] = field(default_factory=dict, compare=False)
 
     @property
     def everything(self) -> int:

@@ -14,7 +14,8 @@ def run(source: str, site_url: str, upstream: bool, update: Path | None, check: 
         raise InputError(
             "--upstream prints llama.cpp's table, which has no links: drop --site-url."
         )
-    table = support_table(read_source(open_source(source)), upstream=upstream, site_url=site_url)
+    collection = read_source(open_source(source), with_rows=False)
+    table = support_table(collection, upstream=upstream, site_url=site_url)
     if not update:
         sys.stdout.write(table)
         return 0

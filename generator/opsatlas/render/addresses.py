@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from urllib.parse import quote
 
-from opsatlas.analysis.index import Value
-
 # Anchors that pages use for their own sections, beside those of backends.
 _SECTION_ANCHORS = ("cases", "parameters", "changes", "share", "tables")
 # Material takes these query keys for its search.
@@ -49,6 +47,8 @@ class Links:
     root: str
     index: str = ""
     """`index.html` where directory URLs are off."""
+    folder: str | None = None
+    """The page that the links are on."""
 
     def page(self, folder: str) -> str:
         return f"{self.root}{folder}/{self.index}" if folder else self.root + self.index or "./"
@@ -66,12 +66,19 @@ class Links:
     def type(self, name: str) -> str:
         return self.page(f"types/{self.names.types[name]}")
 
-    def view(self, op: str, where: Mapping[str, Value]) -> str:
+    def view(self, op: str, where: Mapping[str, str | None]) -> str:
         """The start of a link to the case explorer, for `on` to finish."""
-        return self.op(op) + "?" + "".join(_term(key, value) + "&" for key, value in where.items())
+        page = "" if self.folder == f"ops/{self.names.ops[op]}" else self.op(op)
+        return f"{page}?" + "".join(_term(key, value) + "&" for key, value in where.items())
 
-    def cases(self, op: str, backend: str, verdict: str = "probed") -> str:
-        return f"{self.op(op)}?{on(backend, verdict)}"
+    def cases(
+        self,
+        op: str,
+        backend: str,
+        verdict: str = "probed",
+        where: Mapping[str, str | None] | None = None,
+    ) -> str:
+        return self.view(op, where or {}) + on(backend, verdict)
 
 
 @cache
@@ -80,5 +87,5 @@ def on(backend: str, verdict: str = "probed") -> str:
 
 
 @cache
-def _term(key: str, value: Value) -> str:
+def _term(key: str, value: str | None) -> str:
     return f"{'.' * (key in _THEME_KEYS)}{quote(key, safe='')}={quote(value or '', safe=',')}"

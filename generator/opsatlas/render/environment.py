@@ -4,15 +4,28 @@ import json
 import re
 from functools import cache
 from pathlib import Path
+from types import CodeType
 
 import jinja2
 import opsatlas_templates
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from opsatlas.errors import printable
 from opsatlas.render import words
 
 BUILT_IN = Path(opsatlas_templates.__file__).parent
+
+
+class MemoryBytecodeCache(jinja2.BytecodeCache):
+    def __init__(self) -> None:
+        self._compiled: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._compiled.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._compiled[bucket.key, bucket.checksum] = bucket.code
 
 
 @cache

@@ -48,7 +48,7 @@ class Context:
         return self.atlas.cases.spellings.select(probe_commands.selector()).to_series()
 
     def links(self, folder: str) -> Links:
-        return self.links_from("../" * len(folder.split("/")) if folder else "")
+        return self.links_from("../" * len(folder.split("/")) if folder else "", folder)
 
-    def links_from(self, root: str) -> Links:
-        return Links(self.names, root, "" if self.directory_urls else "index.html")
+    def links_from(self, root: str, folder: str | None = None) -> Links:
+        return Links(self.names, root, "" if self.directory_urls else "index.html", folder)

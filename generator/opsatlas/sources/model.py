@@ -56,4 +56,4 @@ class Source:
     tracking: Callable[[], Tracking | None]
     """Called only for dates and history, so that other work on a folder never starts git."""
     folder: Path | None = None
-    """The folder on disk, when the files are read from there."""
+    """The tables' folder on disk, unless the source is a remote."""

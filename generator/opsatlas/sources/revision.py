@@ -41,7 +41,8 @@ def open_revision(repository: git.Repository, revision: str, name: str, path: st
     ]
     entries = {entry.name: entry for entry in entries_of(tracking, blobs, label)}
     notes = entries.pop(NOTES_FILE, None)
-    return Source(label, list(entries.values()), notes, lambda: tracking)
+    on_disk = None if repository.url else repository.path / tracking.folder
+    return Source(label, list(entries.values()), notes, lambda: tracking, on_disk)
 
 
 def entries_of(tracking: Tracking, blobs: list[git.Blob], label: str) -> list[Entry]:

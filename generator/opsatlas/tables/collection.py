@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
+
+import polars as pl
 
 from opsatlas import limits, progress
 from opsatlas.catalog import ops
@@ -97,17 +99,28 @@ def read_entry(
 
 
 def read_source(
-    source: Source, remembered: Remembered | None = None, *, may_be_empty: bool = False
+    source: Source,
+    remembered: Remembered | None = None,
+    *,
+    may_be_empty: bool = False,
+    with_rows: bool = True,
 ) -> Collection:
-    """Read every file, and report every bad one together."""
+    """Read every file, and report every bad one together. Without rows, memory stays flat."""
     entries = source.tables
     limits.enforce(source.label, len(entries), limits.FILES, "files")
     limits.enforce(source.label, sum(e.size for e in entries), limits.SOURCE_BYTES, "bytes")
+
+    def read(entry: Entry) -> Table | Finding:
+        table = read_entry(entry, remembered, alone=len(entries) == 1)
+        if with_rows or isinstance(table, Finding):
+            return table
+        return replace(table, rows=pl.LazyFrame())
+
     results, errors = [], []
     notes = Notes()
     # Two at a time: one file's Python work overlaps the other's Polars work.
     with ThreadPoolExecutor(2) as pool:
-        futures = [pool.submit(read_entry, e, remembered, alone=len(entries) == 1) for e in entries]
+        futures = [pool.submit(read, entry) for entry in entries]
         for future in progress.counted("Reading tables", futures):
             try:
                 results.append(future.result())

@@ -16,33 +16,27 @@ _SUPPORTED = {
     "yes": re.compile(r"1(?:[.,]0+)?(?:e\+?0+)?|true|yes", re.IGNORECASE),
     "no": re.compile(r"0(?:[.,]0+)?(?:e\+?0+)?|false|no", re.IGNORECASE),
 }
+_MOST_COLUMNS = 32
 # Empty spreadsheet rows, and the rule under a Markdown header.
 _BLANK = r"""^[\s,;|:"\x1a-]*$"""
 
 
 def read_table(name: str, location: str, data: bytes) -> Table:
-    text: str = webencodings.decode(data, "utf-8")[0]
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    line_count = text.count("\n") + (not text.endswith("\n"))
-    limits.enforce(location, line_count, limits.LINES, "lines")
-    layout = _checked_layout(location, text)
     findings: list[Finding]
-    if clean := _read_clean(text, layout, line_count):
+    if clean := _read_clean(data):
         rows, groups = clean
         findings, excerpt = [], False
     else:
-        rows, findings, excerpt = _read_line_by_line(name, location, text, layout)
+        rows, findings, excerpt = _read_line_by_line(name, location, data)
         groups = _group(rows)
-    if rows.is_empty():
-        raise InputError(
-            f"{place(location, layout.line)}: a header with no rows, as the probe leaves when -b "
-            f"names no device (it takes CUDA0, not CUDA; the CPU needs -b CPU). "
-            f"Run: {PROBE_COMMAND}"
-        )
-    if not text.endswith("\n"):
-        _refuse_cut_name(location, rows, line_count)
+    if b"\n" not in data[-2:]:
+        _refuse_cut_name(location, rows)
     return _table(name, location, rows, groups, findings, excerpt)
+
+
+def _text(data: bytes) -> str:
+    text: str = webencodings.decode(data, "utf-8")[0]
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _checked_layout(location: str, text: str) -> Layout:
@@ -60,35 +54,40 @@ def _checked_layout(location: str, text: str) -> Layout:
     return layout
 
 
-def _read_clean(
-    text: str, layout: Layout, line_count: int
-) -> tuple[pl.DataFrame, pl.DataFrame] | None:
+def _read_clean(data: bytes) -> tuple[pl.DataFrame, pl.DataFrame] | None:
     """The rows and their groups, if the file is a header and valid rows and nothing else."""
-    if layout.line != 1 or not layout.separator:
+    layout = find_layout(_text(data[: limits.LINE_LENGTH]).partition("\n")[0])
+    if not layout or not layout.separator or layout.missing or layout.repeated:
         return None
     names = [COLUMNS.get(name, f"extra {n}") for n, name in enumerate(layout.columns)]
+    if len(names) > _MOST_COLUMNS:
+        return None
     try:
-        cells = pl.read_csv(text.encode(), separator=layout.separator, infer_schema=False)
+        cells = pl.read_csv(
+            data, separator=layout.separator, infer_schema=False, n_rows=limits.LINES
+        )
         cells.columns = names
     except pl.exceptions.PolarsError:
         return None
+    # Polars takes junk lines for rows and joins lines across a stray quote, so check every cell.
     rows = cells.with_row_index("line", offset=2)
-    # Polars takes junk lines for rows, and joins lines across a stray quote.
-    if rows.height != line_count - 1:
-        return None
     groups = _group(rows)
+    extras = pl.col("^extra .*$").str.contains("^.{0,256}$")
     if (
-        all(validation.valid_cells(column, groups[column]) for column in validation.CELL_RULES)
-        and rows.select(validation.valid_params().all()).item()
-        and all(rows[name].str.len_bytes().le(256).all() for name in names if "extra" in name)
+        0 < rows.height < limits.LINES
+        and all(validation.valid_cells(column, groups[column]) for column in validation.CELL_RULES)
+        and rows.select(pl.all_horizontal(validation.valid_params(), extras).all()).item()
     ):
         return rows, groups
     return None
 
 
 def _read_line_by_line(
-    name: str, location: str, text: str, layout: Layout
+    name: str, location: str, data: bytes
 ) -> tuple[pl.DataFrame, list[Finding], bool]:
+    text = _text(data)
+    limits.enforce(location, text.count("\n"), limits.LINES, "lines")
+    layout = _checked_layout(location, text)
     line, content = pl.col("line"), pl.col("text")
     lines = pl.DataFrame({"text": text.split("\n")}).with_row_index("line", offset=1)
     for number, long in lines.filter(content.str.len_chars() > limits.LINE_LENGTH).iter_rows():
@@ -104,6 +103,12 @@ def _read_line_by_line(
     judged = others.head(limits.SKIPPED_LINES).iter_rows(named=True)
     findings = strays.judge(name, location, layout, judged, names)
     limits.enforce(location, others.height, limits.SKIPPED_LINES, "lines that are not rows")
+    if rows.is_empty():
+        raise InputError(
+            f"{place(location, layout.line)}: a header with no rows, as the probe leaves when -b "
+            "names no device (it takes CUDA0, not CUDA; the CPU needs -b CPU). "
+            f"Run: {PROBE_COMMAND}"
+        )
     return rows, findings, others["text"].str.contains(strays.EXCERPT_NOTICE).any()
 
 
@@ -113,14 +118,13 @@ def _group(rows: pl.DataFrame) -> pl.DataFrame:
     return groups.sort("line").collect(engine="in-memory")
 
 
-def _refuse_cut_name(location: str, rows: pl.DataFrame, last_line: int) -> None:
+def _refuse_cut_name(location: str, rows: pl.DataFrame) -> None:
     """Without quotes, a row cut within its last cell would pass as a row of another backend."""
     last = rows.row(-1, named=True)
     names = rows.filter(pl.col("device") == last["device"])["reg_name"].unique()
-    longer = (name != last["reg_name"] and name.startswith(last["reg_name"]) for name in names)
-    if last["line"] == last_line and any(longer):
+    if any(name != last["reg_name"] and name.startswith(last["reg_name"]) for name in names):
         raise InputError(
-            f"{place(location, last_line)}: this row is cut short within backend_reg_name. "
+            f"{place(location, last['line'])}: this row is cut short within backend_reg_name. "
             f"Run the probe again: {PROBE_COMMAND}"
         )
 

@@ -110,7 +110,15 @@ def _cause(stray: validation.Row, layout: Layout, names: set[str]) -> str | None
 
 def _resembles_row(stray: validation.Row, layout: Layout, names: set[str]) -> bool:
     text = stray["text"]
-    if _ROW_FRAGMENT.search(text) or stray["verdict"] in {"yes", "no"}:
+    if stray["op"] is not None:
+        # It has every cell, as a totals row or a spreadsheet's second heading does too.
+        return (
+            "=" in stray["params"]
+            or stray["mode"] in {"support", "test", "perf"}
+            or stray["verdict"] in {"yes", "no"}
+            or (stray["line"] > layout.line and stray["device"] in names)
+        )
+    if _ROW_FRAGMENT.search(text):
         return True
     if stray["line"] < layout.line:
         return False

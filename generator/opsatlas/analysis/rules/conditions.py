@@ -22,7 +22,7 @@ _LIST_COST: dict[Kind, tuple[float, float]] = {
     "type": (1.0, 0.06),
     "flag": (1.0, 0.1),
     "structure": (1.6, 0.3),
-    "size": (3.0, 0.7),
+    "size": (3.2, 1.0),
 }
 _BOUND_COST: dict[Kind, float] = {"structure": 1.3, "size": 2.3}
 _PAIR_COST: dict[Kind, float] = {"type": 1.02, "structure": 1.35}

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from opsatlas.analysis.index import OpIndex, Verdicts
@@ -35,17 +36,17 @@ class Explanation:
 
 
 def explain_cells(index: OpIndex, backends: list[str]) -> dict[str, Explanation]:
-    """Backends with the same verdicts share one search."""
-    found = {verdicts: _explain(index, verdicts) for verdicts in set(map(index.of, backends))}
-    return {backend: found[index.of(backend)] for backend in backends}
+    return {backend: _explain(index, index.of(backend)) for backend in backends}
 
 
 def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> list[str] | None:
     """Clauses that pick out the wanted cases, or None if there is no simple rule."""
     found = _cheapest([Search(vocabulary(index, wanted | unwanted), wanted, unwanted)])
-    return [wording.clause(rule, found[0], None) for rule in found[1]] if found else None
+    return wording.clauses(found[1], found[0]) if found else None
 
 
+# Backends often agree, and most cells survive a rebuild under `serve`.
+@lru_cache(maxsize=512)
 def _explain(index: OpIndex, verdicts: Verdicts) -> Explanation:
     yes, no, _ = verdicts
     if not (yes and no):
@@ -59,8 +60,7 @@ def _explain(index: OpIndex, verdicts: Verdicts) -> Explanation:
         return Explanation(None, [], f"There is {NO_SIMPLE_RULE} for which cases are accepted", [])
     search, rules = found
     accepting = search.wanted == yes
-    opposite = ("refused" if accepting else "accepted") if len(rules) == 1 else None
-    clauses = [wording.clause(rule, search, opposite) for rule in rules]
+    clauses = wording.clauses(rules, search, "refused" if accepting else "accepted")
     if accepting:
         return Explanation("yes", rules, "Accepted only when:", clauses)
     return Explanation("no", rules, "Refused when:", clauses)

@@ -1,5 +1,6 @@
 """Rules in plain words. Text from the tables stands between backticks."""
 
+import re
 from collections.abc import Sequence
 
 from opsatlas.analysis.index import Value, as_number
@@ -7,8 +8,21 @@ from opsatlas.analysis.rules.conditions import Condition, Feature, Rule
 from opsatlas.analysis.rules.search import Search
 
 
-def clause(rule: Rule, search: Search, opposite: str | None) -> str:
-    """`opposite` is what happens past a threshold, if this rule alone decides that."""
+def clauses(rules: list[Rule], search: Search, opposite: str | None = None) -> list[str]:
+    """One clause a rule. `opposite` is what happens past a threshold of a lone rule."""
+    text = "\n".join(_clause(rule, search, opposite if len(rules) == 1 else None) for rule in rules)
+    named: set[str] = set()
+
+    def first_mention(match: re.Match[str]) -> str:
+        keys = set(match[1].split(", "))
+        is_new = not keys <= named
+        named.update(keys)
+        return f" ({match[1]})" if is_new else ""
+
+    return re.sub(r" <(.*?)>", first_mention, text).split("\n")
+
+
+def _clause(rule: Rule, search: Search, opposite: str | None) -> str:
     phrases = []
     for position, condition in enumerate(rule):
         if condition.test in {"min", "max"}:
@@ -76,9 +90,11 @@ def _label(feature: Feature) -> str:
 
 
 def _keys(*features: Feature, note: str = "") -> str:
+    """The keys behind some labels; between angle brackets, `clauses` gives them only once."""
     keys = ", ".join(f"`{feature.key}`" for feature in features if feature.meaning.label)
-    inside = "; ".join(filter(None, (keys, note)))
-    return f" ({inside})" if inside else ""
+    if note:
+        return f" ({keys}; {note})" if keys else f" ({note})"
+    return f" <{keys}>" if keys else ""
 
 
 def _item(feature: Feature, value: Value) -> str:
