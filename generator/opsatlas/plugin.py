@@ -21,7 +21,7 @@ from mkdocs.utils import nest_paths
 from opsatlas.errors import InputError
 from opsatlas.loading.atlas import load_atlas
 from opsatlas.render import embedding
-from opsatlas.render.environment import BUILT_IN, MemoryBytecodeCache, environment
+from opsatlas.render.environment import BUILT_IN, MemoryBytecodeCache
 from opsatlas.render.page import Context
 from opsatlas.render.site import SCRIPT, STYLESHEET, Site, render_site
 from opsatlas.sources import open_source
@@ -115,8 +115,9 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         if self._stale_because and blocks:
             notice = f'<pre class="oa-error" role="alert">{escape(self._stale_because)}</pre>'
             blocks = [notice + blocks[0], *blocks[1:]]
-        tags = environment(self._overrides).get_template("theme/open-graph.html")
-        head = tags.render(page=page, config=config) if '"og:title"' not in output else ""
+        assert self._site
+        has_tags = '"og:title"' in output
+        head = "" if has_tags else self._site.open_graph.render(page=page, config=config)
         return embedding.put_back(output.replace("</head>", f"{head}</head>", 1), blocks)
 
     def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:

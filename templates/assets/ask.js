@@ -15,7 +15,10 @@ export function start(form) {
     const links = found.choices.map(({ name, url }) =>
       element("li", {}, element("a", { href: new URL(url, root) }, name)),
     );
-    reply.replaceChildren(element("p", {}, found.message), element("ul", { class: "oa-chips" }, links));
+    reply.replaceChildren(
+      element("p", {}, found.message),
+      element("ul", { class: "oa-chips" }, links),
+    );
   }
 
   form.addEventListener("submit", (event) => {
@@ -23,10 +26,18 @@ export function start(form) {
     if (input.value.trim()) ask(input.value, (url) => location.assign(url));
   });
 
+  // This is where a question lands that was sent before the script had loaded.
+  const early = new URLSearchParams(location.search).get("ask");
+  if (early) {
+    input.value = early;
+    return ask(early, (url) => location.replace(url));
+  }
+
   // A mistyped address, such as ops/mul_mat/, is a question too.
   const inside = location.pathname.startsWith(root.pathname) && form.closest("[data-not-found]");
   const path = inside ? location.pathname.slice(root.pathname.length) : "";
-  const [, name] = path.match(/^(?:(?:ops|backends|types)\/)?([\w-]+)(?:\.html|\/(?:index\.html)?)?$/i) ?? [];
+  const [, name] =
+    path.match(/^(?:(?:ops|backends|types)\/)?([\w-]+)(?:\.html|\/(?:index\.html)?)?$/i) ?? [];
   if (!name) return;
   input.value = name;
   ask(name, (url) => {

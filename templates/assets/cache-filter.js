@@ -6,13 +6,11 @@ import { bindForm } from "./url-state.js";
 export function start(form) {
   const table = document.getElementById("matrix");
   const apply = (query) => {
-    const allows = (name, values) => !query.has(name) || values.includes(query.get(name).trim());
+    const allows = (name, value) => !query.has(name) || query.get(name).trim() === value;
     const shown = showRows(
       table,
       ({ dataset }) =>
-        allows("type_K", [dataset.k]) &&
-        allows("type_V", [dataset.v]) &&
-        allows("head", dataset.head.split(" ")),
+        allows("type_K", dataset.k) && allows("type_V", dataset.v) && allows("head", dataset.head),
     );
     form.querySelector("output").value = shown
       ? count(shown, "combination")

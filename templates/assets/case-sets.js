@@ -40,7 +40,8 @@ export const queryKey = (key) => (key === "q" || key === "h" ? `.${key}` : key);
 // Keys that other software adds to links.
 const FOREIGN = /^(q|h|utm_\w+|fbclid|gclid|ref)$/;
 
-export const filterNames = (query) => [...new Set(query.keys())].filter((key) => !FOREIGN.test(key));
+export const filterNames = (query) =>
+  [...new Set(query.keys())].filter((key) => !FOREIGN.test(key));
 
 export class Cases {
   constructor(data) {
@@ -63,7 +64,10 @@ export class Cases {
   }
 
   passingAll(filters, except) {
-    return [...filters].reduce((set, [name, cases]) => (name === except ? set : set & cases), this.all);
+    return [...filters].reduce(
+      (set, [name, cases]) => (name === except ? set : set & cases),
+      this.all,
+    );
   }
 
   #select(name, wanted) {
@@ -74,7 +78,8 @@ export class Cases {
       return Object.hasOwn(sets, wanted) ? sets[wanted] : 0n;
     }
     const [, whole, axis] = name.match(/^(.*?)(?:\[(\d+)\])?$/s);
-    const part = (value) => (axis ? (value.match(/^\[(.*)\]$/)?.[1].split(",")[axis] ?? "") : value);
+    const part = (value) =>
+      axis ? (value.match(/^\[(.*)\]$/)?.[1].split(",")[axis] ?? "") : value;
     const keys = this.keys.filter(({ key, isType }) =>
       name === "any.type" ? isType : queryKey(key) === whole,
     );

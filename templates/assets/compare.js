@@ -53,14 +53,25 @@ function side(rows, taker, refuser) {
       number("td", link(row, thousands(row.shared), "probed", "probed")),
     ),
   );
-  const head = element("tr", {}, element("th", {}, "Op"), number("th", "Cases"), number("th", "Both probed"));
+  const head = element(
+    "tr",
+    {},
+    element("th", {}, "Op"),
+    number("th", "Cases"),
+    number("th", "Both probed"),
+  );
   const size = element("small", {}, count(differing.length, "op"));
   return element(
     "div",
     {},
     element("h2", {}, `${taker} takes, ${refuser} refuses `, size),
     body.length
-      ? element("table", { class: "oa-table" }, element("thead", {}, head), element("tbody", {}, body))
+      ? element(
+          "table",
+          { class: "oa-table" },
+          element("thead", {}, head),
+          element("tbody", {}, body),
+        )
       : element("p", {}, "No such case."),
   );
 }

@@ -21,7 +21,10 @@ export function backendPicker(backend, change) {
   const tally = element("span");
   const select = element(
     "select",
-    { "aria-label": `Verdict on ${backend.name}`, input: () => change(name, select.value ? [select.value] : []) },
+    {
+      "aria-label": `Verdict on ${backend.name}`,
+      input: () => change(name, select.value ? [select.value] : []),
+    },
     new Option("any", ""),
     VERDICTS.map((verdict) => new Option(verdict)),
   );
@@ -55,9 +58,17 @@ export function facet({ key, label, values }, change) {
 function valueButtons(name, values, change) {
   let chosen = [];
   const toggle = (value) =>
-    change(name, chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value]);
+    change(
+      name,
+      chosen.includes(value) ? chosen.filter((other) => other !== value) : [...chosen, value],
+    );
   const nodes = values.map(([value]) =>
-    element("button", { type: "button", click: () => toggle(value) }, `${shown(value)} `, element("small")),
+    element(
+      "button",
+      { type: "button", click: () => toggle(value) },
+      `${shown(value)} `,
+      element("small"),
+    ),
   );
   return {
     nodes,

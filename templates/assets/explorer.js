@@ -58,14 +58,34 @@ function explore(container, data) {
   const status = element("output", { "aria-live": "polite" });
   const active = element("div", { class: "oa-filters" });
   const [previous, next] = [button("Previous", () => turn(-1)), button("Next", () => turn(1))];
-  const results = element("div", { class: "oa-scroll oa-many", role: "region", "aria-label": "Cases", tabindex: 0 });
+  const results = element("div", {
+    class: "oa-scroll oa-many",
+    role: "region",
+    "aria-label": "Cases",
+    tabindex: 0,
+  });
   const always = constant.map(({ key, values }) => `${key}=${values[0][0]}`).join(", ");
   const hint = `Select a verdict for the command that reproduces it.${always && ` Every case has ${always}.`}`;
   container.replaceChildren(
-    element("div", { class: "oa-pickers" }, pickers.map(({ node }) => node)),
-    element("div", { class: "oa-facets" }, facets.map(({ node }) => node)),
+    element(
+      "div",
+      { class: "oa-pickers" },
+      pickers.map(({ node }) => node),
+    ),
+    element(
+      "div",
+      { class: "oa-facets" },
+      facets.map(({ node }) => node),
+    ),
     active,
-    element("div", { class: "oa-filters" }, element("label", {}, differ, "Backends differ"), previous, next, status),
+    element(
+      "div",
+      { class: "oa-filters" },
+      element("label", {}, differ, "Backends differ"),
+      previous,
+      next,
+      status,
+    ),
     results,
     element("p", { class: "oa-aside" }, hint),
   );
@@ -83,9 +103,13 @@ function explore(container, data) {
     status.value = total
       ? `${thousands(first + 1)} to ${thousands(first + page.length)} of ${count(total, "case")}`
       : whyEmpty(cases, filters);
-    results.replaceChildren(total ? caseTable(container.dataset.explorer, varying, cases.backends, page) : "");
+    results.replaceChildren(
+      total ? caseTable(container.dataset.explorer, varying, cases.backends, page) : "",
+    );
     const names = [...filters.keys()];
-    const removers = names.map((name) => button(`${describe(query, name)} ✕`, () => change(name, [])));
+    const removers = names.map((name) =>
+      button(`${describe(query, name)} ✕`, () => change(name, [])),
+    );
     if (names.length > 1) removers.push(button("Clear all", () => show(new URLSearchParams())));
     active.replaceChildren(...removers);
     summarise(cases, query, filters);
@@ -95,7 +119,8 @@ function explore(container, data) {
   // A link to a figure on this same page filters in place.
   container.closest("section").addEventListener("click", (event) => {
     const link = event.target.closest("a[href$='#cases']");
-    if (link?.pathname !== location.pathname || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (link?.pathname !== location.pathname || event.ctrlKey || event.metaKey || event.shiftKey)
+      return;
     event.preventDefault();
     event.stopPropagation();
     history.pushState(null, "", link.href);
@@ -115,7 +140,9 @@ function describe(query, name) {
   const values = query.getAll(name).map(shown).join(" or ");
   if (name === "view.differ") return "backends differ";
   if (name === "any.type") return `type ${values}`;
-  return name.startsWith("on.") ? `${name.slice(3)}: ${values}` : `${name.replace(/^\./, "")}=${values}`;
+  return name.startsWith("on.")
+    ? `${name.slice(3)}: ${values}`
+    : `${name.replace(/^\./, "")}=${values}`;
 }
 
 function byParameters(cases, filters) {

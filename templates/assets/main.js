@@ -9,16 +9,18 @@ const WIDGETS = {
   "[data-explorer]": () => import("./explorer.js"),
 };
 
-function start() {
+async function start() {
   for (const blank of document.querySelectorAll("[data-site-url]")) {
     blank.textContent = root.href;
   }
-  for (const [selector, load] of Object.entries(WIDGETS)) {
-    const element = document.querySelector(selector);
-    if (element) load().then((widget) => widget.start(element));
-  }
   // Material leaves its search dialog without a name.
   document.querySelector(".md-search:not([aria-label])")?.setAttribute("aria-label", "Search");
+  const starting = Object.entries(WIDGETS).map(async ([selector, load]) => {
+    const element = document.querySelector(selector);
+    if (element) await (await load()).start(element);
+  });
+  await Promise.all(starting);
+  document.documentElement.dataset.opsatlas = "ready";
 }
 
 document.addEventListener("click", async ({ target }) => {

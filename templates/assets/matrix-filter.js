@@ -25,7 +25,8 @@ export function start(form) {
     const hasStatus = (cell) => !cell.hidden && cell.classList.contains(`oa-${status}`);
     const shown = showRows(
       table,
-      (row) => squeeze(row.dataset.text).includes(text) && (!status || [...row.cells].some(hasStatus)),
+      (row) =>
+        squeeze(row.dataset.text).includes(text) && (!status || [...row.cells].some(hasStatus)),
     );
     form.querySelector("output").value = shown ? count(shown, "op") : "No op matches";
   });

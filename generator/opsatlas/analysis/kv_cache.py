@@ -14,19 +14,19 @@ class KvCache:
     attention: OpIndex
 
     def _pairs(self, first: str, second: str) -> dict[tuple[str, str], int]:
+        """The values of two keys that anybody probed together; equal values first."""
         values = self.attention.values
-        return {
+        pairs = {
             (a, b): cases
             for a, with_a in values.get(first, {}).items()
             for b, with_b in values.get(second, {}).items()
             if a and b and (cases := with_a & with_b)
         }
+        return dict(sorted(pairs.items(), key=lambda item: item[0][0] != item[0][1]))
 
     @cached_property
     def type_pairs(self) -> dict[tuple[str, str], int]:
-        """The K and V types that anybody probed together; equal types first."""
-        pairs = self._pairs("type_K", "type_V")
-        return dict(sorted(pairs.items(), key=lambda item: item[0][0] != item[0][1]))
+        return self._pairs("type_K", "type_V")
 
     @cached_property
     def head_pairs(self) -> dict[tuple[str, str], int]:

@@ -15,6 +15,11 @@ from opsatlas.errors import InputError
 from opsatlas.render.environment import environment, source_of
 
 
+class _ConfigFile(io.StringIO):
+    def close(self) -> None:
+        """MkDocs closes its configuration, yet reads it again for each rebuild."""
+
+
 @contextlib.contextmanager
 def mkdocs_errors() -> Iterator[None]:
     """MkDocs logs a plugin's error and then aborts; report it once, as any other command does."""
@@ -50,6 +55,6 @@ def standalone_config(
     with tempfile.TemporaryDirectory(prefix="opsatlas-") as scratch:
         folders = {"docs_dir": f"{scratch}/docs", "site_dir": f"{scratch}/site"}
         Path(folders["docs_dir"]).mkdir()
-        yield io.StringIO(
+        yield _ConfigFile(
             yaml.safe_dump(config | folders | {"site_url": site_url or None}, sort_keys=False)
         )

@@ -27,7 +27,8 @@ def load_atlas(
         web_address = web_address or urls.web_address(tracking.repository.origin())
         past = History(caveat="This site was built without history.")
         if history:
-            past = load_history(tracking, commits)
+            versions = {entry.name: entry.version for entry in source.tables}
+            past = load_history(tracking, commits, {versions[t.name]: t for t in collection.tables})
     elif tracking:
         past = History(caveat="These tables have not been committed, so they have no history.")
     return Atlas(collection, describe_backends(collection, dates), past, web_address)

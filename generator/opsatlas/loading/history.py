@@ -6,6 +6,7 @@ import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Self, TypeVar
 
 import polars as pl
@@ -50,9 +51,12 @@ class Version:
         return cls(blob, frozenset(backends), error, parquet)
 
 
-def load_history(tracking: Tracking, commits: list[Commit]) -> History:
+def load_history(tracking: Tracking, commits: list[Commit], current: dict[str, Table]) -> History:
+    """`current` has the tables that are read already, by version."""
     try:
-        versions = _versions(tracking, {blob: None for c in commits for blob in c.tables.values()})
+        versions = _versions(
+            tracking, {blob: None for c in commits for blob in c.tables.values()}, current
+        )
     except GitError as error:
         finding = Finding("old version", "history", None, "Old tables could not be fetched.")
         log.warning("Building without history: %s", error)
@@ -78,13 +82,15 @@ def load_history(tracking: Tracking, commits: list[Commit]) -> History:
     return History(events[::-1], findings, caveat)
 
 
-def _versions(tracking: Tracking, blobs: dict[Blob, None]) -> dict[Blob, Version]:
+def _versions(
+    tracking: Tracking, blobs: dict[Blob, None], current: dict[str, Table]
+) -> dict[Blob, Version]:
     stored = {blob: cache.load(_key(blob)) for blob in blobs}
     versions = {blob: Version.unpack(packed) for blob, packed in stored.items() if packed}
     missing = [blob for blob in blobs if blob not in versions]
     entries = entries_of(tracking, missing, label="") if missing else []
     for blob, version in zip(
-        missing, _in_parallel("Reading old tables", _read, entries), strict=True
+        missing, _in_parallel("Reading old tables", partial(_read, current), entries), strict=True
     ):
         cache.store(_key(blob), version.pack())
         versions[blob] = version
@@ -95,9 +101,9 @@ def _key(blob: Blob) -> str:
     return f"version {blob}"
 
 
-def _read(entry: Entry) -> Version:
+def _read(current: dict[str, Table], entry: Entry) -> Version:
     try:
-        table = read_entry(entry)
+        table = current.get(entry.version) or read_entry(entry)
     except GitError:
         raise
     except InputError as error:

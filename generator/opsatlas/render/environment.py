@@ -28,14 +28,19 @@ class MemoryBytecodeCache(jinja2.BytecodeCache):
         self._compiled[bucket.key, bucket.checksum] = bucket.code
 
 
-@cache
-def environment(overrides: Path | None = None) -> jinja2.Environment:
+_COMPILED = MemoryBytecodeCache()
+
+
+def environment(overrides: Path | None) -> jinja2.Environment:
+    """A new one each time, which notices an override that has been added since."""
     ours = jinja2.FileSystemLoader(BUILT_IN)
     loaders: list[jinja2.BaseLoader] = [jinja2.FileSystemLoader(overrides)] if overrides else []
     # The prefix lets an override extend the template that it replaces.
     loaders += [ours, jinja2.PrefixLoader({"opsatlas": ours})]
     env = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
+        bytecode_cache=_COMPILED,
+        auto_reload=False,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

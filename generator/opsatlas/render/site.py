@@ -24,6 +24,8 @@ SCRIPT = f"{ASSETS}/main.js"
 
 @dataclass
 class Site:
+    open_graph: jinja2.Template
+    """Link previews, which need the address that the site generator gives a page."""
     files: dict[str, str | bytes] = field(default_factory=dict)
     nav: dict[str, str] = field(default_factory=dict)
     """The path of each page that the navigation lists, by its name there."""
@@ -41,7 +43,7 @@ def render_site(context: Context, overrides: Path | None, *, hide_sidebar: bool 
 
 
 def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Site:
-    atlas, site = context.atlas, Site()
+    atlas, site = context.atlas, Site(env.get_template("theme/open-graph.html"))
     progress.status("Indexing cases")
     shared = {
         "atlas": atlas,

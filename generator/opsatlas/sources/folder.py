@@ -6,7 +6,15 @@ from pathlib import Path
 
 from opsatlas.errors import InputError, printable
 from opsatlas.sources import git
-from opsatlas.sources.model import NOTES_FILE, TABLES_FOLDER, Entry, Source, Tracking, is_table
+from opsatlas.sources.model import (
+    NOTES_FILE,
+    TABLES_FOLDER,
+    Entry,
+    Source,
+    Tracking,
+    is_table,
+    is_tables_folder,
+)
 
 
 def open_path(path: Path) -> Source:
@@ -16,7 +24,9 @@ def open_path(path: Path) -> Source:
             "a checkout that has docs/ops, or a git URL."
         )
     given = path
-    if (path / TABLES_FOLDER).is_dir():
+    if (path / TABLES_FOLDER).is_dir() and (
+        (path / ".git").exists() or not is_tables_folder(file.name for file in path.iterdir())
+    ):
         path /= TABLES_FOLDER
         _keep_inside(path, given)
     folder, only = (path, None) if path.is_dir() else (path.parent, path.name)

@@ -1,6 +1,6 @@
 """What every kind of source provides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
@@ -14,6 +14,12 @@ TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 def is_table(name: str) -> bool:
     # Editors and macOS leave hidden companions such as `._CUDA.csv`.
     return PurePath(name).suffix.lower() in TABLE_SUFFIXES and not name.startswith((".", "~$"))
+
+
+def is_tables_folder(names: Iterable[str]) -> bool:
+    """Such a folder is read itself, so that a PR cannot hide it behind a nested docs/ops."""
+    # Checkouts are full of .txt files.
+    return any(is_table(name) and not name.lower().endswith(".txt") for name in names)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,15 @@ from pathlib import Path
 
 from opsatlas.errors import InputError, printable
 from opsatlas.sources import git
-from opsatlas.sources.model import NOTES_FILE, TABLES_FOLDER, Entry, Source, Tracking, is_table
+from opsatlas.sources.model import (
+    NOTES_FILE,
+    TABLES_FOLDER,
+    Entry,
+    Source,
+    Tracking,
+    is_table,
+    is_tables_folder,
+)
 
 
 def open_local(path: Path, revision: str) -> Source:
@@ -32,7 +40,8 @@ def open_revision(repository: git.Repository, revision: str, name: str, path: st
         tracking = Tracking(repository, commit, folder, only)
     else:
         tracking = Tracking(repository, commit, f"{path}/{TABLES_FOLDER}".lstrip("/"))
-        if not repository.files(commit, tracking.path()):
+        beside = (blob.name for blob in repository.files(commit, f"{path}/")) if path else ()
+        if is_tables_folder(beside) or not repository.files(commit, tracking.path()):
             tracking = Tracking(repository, commit, path)
     blobs = [
         blob

@@ -18,7 +18,7 @@ _SUPPORTED = {
 }
 _MOST_COLUMNS = 32
 # Empty spreadsheet rows, and the rule under a Markdown header.
-_BLANK = r"""^[\s,;|:"\x1a-]*$"""
+_BLANK = r'^(?:[\s,;|:\x1a-]|"")*$'
 
 
 def read_table(name: str, location: str, data: bytes) -> Table:

@@ -57,7 +57,5 @@ def _type_pair(context: Context, links: Links, cache: KvCache, type_k: str, type
         label = f"head {hsk}" if hsk == hsv else f"head {hsk}, V {hsv}"
         subject = f"K {type_k}, V {type_v}, {label}"
         row = cells(links, cache.attention, where, context.backends, subject)
-        rows.append(
-            Row(label, row, data={"data-k": type_k, "data-v": type_v, "data-head": f"{hsk} {hsv}"})
-        )
+        rows.append(Row(label, row, data={"data-k": type_k, "data-v": type_v, "data-head": hsk}))
     return Group(f"K {type_k}, V {type_v}", rows)
