@@ -1,6 +1,6 @@
 // The explorer's filters. Each control is built once, and `update` refreshes its counts.
 import { queryKey, size } from "./case-sets.js";
-import { element, thousands } from "./site.js";
+import { element, setText, thousands } from "./site.js";
 
 const MOST_BUTTONS = 32;
 const MOST_OPTIONS = 500;
@@ -18,7 +18,7 @@ export function standing({ sets }, cases) {
 // `change(name, values)` replaces one filter.
 export function backendPicker(backend, change) {
   const name = `on.${backend.name}`;
-  const tally = element("span");
+  const tally = element("span", {}, "");
   const select = element(
     "select",
     {
@@ -33,7 +33,7 @@ export function backendPicker(backend, change) {
     update(query, passing) {
       const { status, text } = standing(backend, passing());
       tally.className = `oa-${status}`;
-      tally.textContent = text;
+      setText(tally, text);
       select.value = query.get(name) ?? "";
     },
   };
@@ -67,7 +67,7 @@ function valueButtons(name, values, change) {
       "button",
       { type: "button", click: () => toggle(value) },
       `${shown(value)} `,
-      element("small"),
+      element("small", {}, ""),
     ),
   );
   return {
@@ -76,7 +76,7 @@ function valueButtons(name, values, change) {
       chosen = now;
       for (const [at, [value, set]] of values.entries()) {
         const matching = size(set & cases);
-        nodes[at].lastChild.textContent = thousands(matching);
+        setText(nodes[at].lastChild, thousands(matching));
         nodes[at].dataset.empty = matching === 0;
         nodes[at].setAttribute("aria-pressed", chosen.includes(value));
       }

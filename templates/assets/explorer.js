@@ -64,6 +64,8 @@ function explore(container, data) {
     "aria-label": "Cases",
     tabindex: 0,
   });
+  const table = caseTable(container.dataset.explorer, varying, cases.backends, PAGE_SIZE);
+  results.append(table.node);
   const always = constant.map(({ key, values }) => `${key}=${values[0][0]}`).join(", ");
   const hint = `Select a verdict for the command that reproduces it.${always && ` Every case has ${always}.`}`;
   container.replaceChildren(
@@ -103,9 +105,7 @@ function explore(container, data) {
     status.value = total
       ? `${thousands(first + 1)} to ${thousands(first + page.length)} of ${count(total, "case")}`
       : whyEmpty(cases, filters);
-    results.replaceChildren(
-      total ? caseTable(container.dataset.explorer, varying, cases.backends, page) : "",
-    );
+    table.update(page);
     const names = [...filters.keys()];
     const removers = names.map((name) =>
       button(`${describe(query, name)} ✕`, () => change(name, [])),

@@ -28,6 +28,11 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+// Changes an element's only text, without the restyling that a new text node causes.
+export function setText(node, text) {
+  if (node.firstChild.data !== text) node.firstChild.data = text;
+}
+
 const NUMBERS = new Intl.NumberFormat("en-US");
 
 export const thousands = (number) => NUMBERS.format(number);

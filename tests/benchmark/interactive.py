@@ -30,7 +30,7 @@ def flip_verdicts(table):
 
 def rebuild_seconds(project, rounds):
     address, seconds = free_address(), []
-    url = f"http://{address}/"
+    url = f"http://{address}/api/summary.json"
     command = [sys.executable, "-m", "mkdocs", "serve", "-q", "-a", address]
     with subprocess.Popen(command, cwd=project, stderr=subprocess.DEVNULL) as server:
         try:

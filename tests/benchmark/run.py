@@ -12,7 +12,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +20,14 @@ from tests.support import ROOT, SAMPLE
 
 BIN = Path(sys.executable).parent
 BASELINE = [sys.executable, baseline.__file__]
+
+# A child starts with its parent's peak memory, so the parent is a process that has next to none.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass
@@ -36,15 +43,10 @@ class Job:
     def run(self, cache):
         if not self.warm:
             shutil.rmtree(cache, ignore_errors=True)
-        start = time.perf_counter()
-        child = subprocess.Popen(self.command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        self.seconds.append(time.perf_counter() - start)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        assert child.returncode == 0, self.command
-        self.megabytes = max(
-            self.megabytes, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        )
+        report = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *self.command])
+        seconds, peak = map(float, report.split())
+        self.seconds.append(seconds)
+        self.megabytes = max(self.megabytes, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def jobs_on(name, tables, work, limits):

@@ -34,7 +34,7 @@ def test_filters_counts_paging_and_state(visit, sample_site, verdicts):
     page.get_by_label("Verdict on Vulkan").select_option("no")
     cases = matching(verdicts, "MUL_MAT", CPU="yes", Vulkan="no")
     total(page, len(cases))
-    expect(page.locator(".oa-cases tbody tr")).to_have_count(20)
+    expect(page.locator(".oa-cases tbody tr:visible")).to_have_count(20)
     page.get_by_role("button", name="Next").click()
     expect(page.locator(".oa-explorer output")).to_contain_text("21 to 40")
     quantized = [case for case in cases if case.startswith("type_a=q4_K,")]

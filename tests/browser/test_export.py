@@ -1,4 +1,4 @@
-"""An exported project works without the plugin. `nox -s export` runs this where opsatlas is absent."""
+"""An exported project works without the plugin. `nox -s export` tries Zensical too."""
 
 import os
 import subprocess

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 from tests.support import build, row, write_tables
 
 PAGES = [
-    "", "ops/", "ops/MUL_MAT/?type_a=q4_K", "backends/", "backends/Vulkan/", "types/", "types/q4_K/",
-    "kv-cache/", "compare/", "gaps/", "changes/", "data/", "guide/", "no/such/page/",
+    "", "ops/", "ops/MUL_MAT/?type_a=q4_K", "backends/", "backends/Vulkan/", "types/",
+    "types/q4_K/", "kv-cache/", "compare/", "gaps/", "changes/", "data/", "guide/",
+    "no/such/page/",
 ]  # fmt: skip
 
 

@@ -77,7 +77,7 @@ def test_any_spelling_of_a_question(visit, sample_site):
         "softmax": "ops/SOFT_MAX/",
         "rms-norm on cpu": "ops/RMS_NORM/#cpu",
         "GGML_OP_UNARY (SILU)": "ops/SILU/",
-        "error log: the step failed in ggml_vk_rope, falling back to CPU (ROPE)": "ops/ROPE/#vulkan",
+        "error log: step failed in ggml_vk_rope, falling back to CPU (ROPE)": "ops/ROPE/#vulkan",
         "Q4_K_M": "types/q4_K/",
         "HTP0": "backends/Hexagon/",
         "q8_0 kv cache": "kv-cache/?type_K=q8_0#detail",

@@ -83,7 +83,8 @@ def test_markdown_puts_losses_first_and_links_ops_that_have_a_page(diff):
     old = [*silu(False), *dup(yes=["type=f32", "type=bf16"])]
     new = [*silu(True), *dup(yes=["type=f32"], no=["type=bf16"]), row("NOVEL", "v=0", True)]
     out = diff(old, new, "--format", "markdown", "--site-url", "https://example.org/atlas").out
-    lost = "[`DUP`](https://example.org/atlas/ops/DUP/#cuda) (1): every case where element type (`type`) is `bf16`"
+    link = "[`DUP`](https://example.org/atlas/ops/DUP/#cuda)"
+    lost = f"{link} (1): every case where element type (`type`) is `bf16`"
     assert out.index(lost) < out.index("[`SILU`]") < out.index(" `NOVEL` (full)")
 
 

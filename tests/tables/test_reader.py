@@ -81,8 +81,20 @@ def test_any_spelling_gives_the_same_cases(spelling, rows, line_end, encoding):
 
 
 def test_the_first_header_upstream_used():
-    header = ["test_time", "build_commit", *HEADER[:5], "passed", "error_message", "time_us", "flops",
-              "bandwidth_gb_s", "memory_kb", "n_runs", "device_description", "backend_reg_name"]  # fmt: skip
+    header = [
+        "test_time",
+        "build_commit",
+        *HEADER[:5],
+        "passed",
+        "error_message",
+        "time_us",
+        "flops",
+        "bandwidth_gb_s",
+        "memory_kb",
+        "n_runs",
+        "device_description",
+        "backend_reg_name",
+    ]
     rows = [
         ["2025-07-09T15:15:35Z", "26a48ad6", *r[:5], "1", r[5], *"00000", 'A "GPU", new', r[6]]
         for r in CLEAN
@@ -92,9 +104,15 @@ def test_the_first_header_upstream_used():
 
 @pytest.mark.parametrize(
     ("device", "reg_name", "backend"),
-    [("MTL0", "MTL", "Metal"), ("HTP0", "HTP", "Hexagon"), ("CUDA1", "", "CUDA"), ("Novel3", "", "Novel"),
-     ("WebGPU: WebGPU", "", "WebGPU"), ("RPC0[10.0.0.2:50052]", "RPC[10.0.0.2:50052]", "RPC[10.0.0.2:50052]")],
-)  # fmt: skip
+    [
+        ("MTL0", "MTL", "Metal"),
+        ("HTP0", "HTP", "Hexagon"),
+        ("CUDA1", "", "CUDA"),
+        ("Novel3", "", "Novel"),
+        ("WebGPU: WebGPU", "", "WebGPU"),
+        ("RPC0[10.0.0.2:50052]", "RPC[10.0.0.2:50052]", "RPC[10.0.0.2:50052]"),
+    ],
+)
 def test_backend_names(device, reg_name, backend):
     assert read(csv_text([row("ABS", "v=0", True, reg_name, device)])).backends == {backend}
 

@@ -54,6 +54,7 @@ class Feature:
     key: str
     meaning: Param
     sets: dict[Value, int]
+    _lists: "dict[tuple[Value, ...], Condition]" = field(default_factory=dict)
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -75,7 +76,7 @@ class Feature:
         return _BOUND_COST[self.meaning.kind]
 
     def touching(self, cases: int) -> tuple[Value, ...]:
-        return tuple(value for value, bits in self.sets.items() if bits & cases)
+        return tuple([value for value, bits in self.sets.items() if bits & cases])
 
     def naming(self, chosen: tuple[Value, ...]) -> Naming:
         return _naming(chosen, self.values, self.meaning.kind == "type")
@@ -96,10 +97,10 @@ class Feature:
         return cost + _WHOLE_SHAPE_COST * is_shape
 
     def among(self, chosen: tuple[Value, ...]) -> "Condition | None":
-        if (cost := self.list_cost(chosen)) is None:
-            return None
-        cases = bitsets.union(self.sets[value] for value in chosen)
-        return Condition(self, "among", chosen, cases, cost)
+        if chosen not in self._lists and (cost := self.list_cost(chosen)) is not None:
+            cases = bitsets.union(map(self.sets.__getitem__, chosen))
+            self._lists[chosen] = Condition(self, "among", chosen, cases, cost)
+        return self._lists.get(chosen)
 
     def at_most(self, step: int) -> "Condition":
         return Condition(self, "max", (self.scale[step],), self.up_to[step], self.bound_cost)

@@ -8,9 +8,11 @@ from typing import Literal
 from opsatlas.analysis.index import OpIndex, Verdicts
 from opsatlas.analysis.rules import wording
 from opsatlas.analysis.rules.conditions import Rule, vocabulary
-from opsatlas.analysis.rules.search import Search, cost
+from opsatlas.analysis.rules.search import Search
 
 _SUMMARY_LENGTH = 170
+# Backends are written as lists of refusals, so several refusing rules are more likely the causes.
+_ACCEPTING_ALTERNATIVE = 0.25
 NO_SIMPLE_RULE = "no simple rule"
 
 
@@ -55,7 +57,7 @@ def _explain(index: OpIndex, verdicts: Verdicts) -> Explanation:
             "no" if yes else "yes", [], f"Some cases are listed as both yes and no{others}", []
         )
     words = vocabulary(index, yes | no)
-    found = _cheapest([Search(words, yes, no), Search(words, no, yes)])
+    found = _cheapest([Search(words, yes, no, _ACCEPTING_ALTERNATIVE), Search(words, no, yes)])
     if not found:
         return Explanation(None, [], f"There is {NO_SIMPLE_RULE} for which cases are accepted", [])
     search, rules = found
@@ -68,9 +70,9 @@ def _explain(index: OpIndex, verdicts: Verdicts) -> Explanation:
 
 def _cheapest(searches: list[Search]) -> tuple[Search, list[Rule]] | None:
     singles = [(search, rules) for search in searches if (rules := search.single_rule())]
-    best = min(singles, key=lambda found: cost(found[1]), default=None)
+    best = min(singles, key=lambda found: found[0].cost(found[1]), default=None)
     # The smaller side usually has the shorter rules, which then bound the other search.
     for search in sorted(searches, key=lambda search: search.wanted.bit_count()):
-        if rules := search.several_rules(cost(best[1]) - 1e-6 if best else math.inf):
+        if rules := search.several_rules(best[0].cost(best[1]) - 1e-6 if best else math.inf):
             best = search, rules
     return best

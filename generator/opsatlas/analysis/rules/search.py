@@ -18,15 +18,17 @@ _BEAM = (5, 3, 2, 1)
 _DESCRIBED = 3
 
 
-def cost(rules: list[Rule]) -> float:
-    return sum(_RULE_COST + sum(condition.cost for condition in rule) for rule in rules)
-
-
 @dataclass(frozen=True)
 class Search:
     words: Vocabulary
     wanted: int
     unwanted: int
+    alternative_cost: float = 0
+    """What each rule after the first costs on top."""
+
+    def cost(self, rules: list[Rule]) -> float:
+        conditions = sum(condition.cost for rule in rules for condition in rule)
+        return conditions + _RULE_COST * len(rules) + self.alternative_cost * max(0, len(rules) - 1)
 
     def single_rule(self) -> list[Rule] | None:
         rule = self._describe(self.wanted)
@@ -37,7 +39,7 @@ class Search:
         best = None
         rules: list[Rule] = []
         remaining = self.wanted
-        while cost(rules) + 2 * (_RULE_COST + CHEAPEST) < ceiling:
+        while self.cost(rules) + 2 * (_RULE_COST + CHEAPEST) < ceiling:
             if not (rule := self._most_useful(remaining)):
                 break
             before = remaining.bit_count()
@@ -46,8 +48,8 @@ class Search:
             last = self._describe(remaining) if remaining else None
             if last or not remaining:
                 complete = self._tidy([*rules, last] if last else rules)
-                if cost(complete) < ceiling and sum(map(len, complete)) <= MOST_CONDITIONS:
-                    best, ceiling = complete, cost(complete)
+                if self.cost(complete) < ceiling and sum(map(len, complete)) <= MOST_CONDITIONS:
+                    best, ceiling = complete, self.cost(complete)
             # Later rules tend to cover less, so noise is recognised after a step or two.
             left = remaining.bit_count()
             if not left or (before - left) * (MOST_RULES - len(rules)) < left:
@@ -104,7 +106,7 @@ class Search:
         rules = filter(None, map(self._describe, promising))
         return max(
             rules,
-            key=lambda rule: (self.matching(rule) & remaining).bit_count() / cost([rule]),
+            key=lambda rule: (self.matching(rule) & remaining).bit_count() / self.cost([rule]),
             default=None,
         )
 
@@ -143,9 +145,7 @@ class Search:
             if good & pair.cases and not bad & pair.cases:
                 yield good & pair.cases, price + pair.cost
         for feature in self.words.features:
-            clean = tuple(
-                v for v, cases in feature.sets.items() if cases & good and not cases & bad
-            )
+            clean = tuple([v for v, c in feature.sets.items() if not c & bad and c & good])
             if not clean:
                 continue
             if listed := feature.among(clean):
@@ -165,7 +165,7 @@ class Search:
             others = [other for other in tidied if other is not rule]
             needed = self.wanted & ~bitsets.union(map(self.matching, others))
             again = self._describe(needed) if needed else None
-            if not needed or (again and cost([again]) < cost([rule])):
+            if not needed or (again and self.cost([again]) < self.cost([rule])):
                 tidied = [*others, again] if again else others
         return sorted(tidied, key=lambda rule: (len(rule), -self.matching(rule).bit_count()))
 
