@@ -94,6 +94,7 @@ def make_parser() -> argparse.ArgumentParser:
     serve.add_argument(
         "-a",
         "--dev-addr",
+        type=_address,
         default="127.0.0.1:8000",
         metavar="HOST:PORT",
         help="where to listen (default: %(default)s)",
@@ -191,9 +192,16 @@ def _examples(commands: Sequence[str]) -> str:
 
 
 def _site_url(text: str) -> str:
-    if text and not re.fullmatch(r"https?://[\w.:\[\]-]+(?:/[\w./~%+-]*)?", text):
+    if text and not re.fullmatch(r"https?://(?:[\w.-]+|\[::1\])(?::\d+)?(?:/[\w./~%+-]*)?", text):
         raise argparse.ArgumentTypeError("give an address such as https://example.org/ops/")
     return text and text.rstrip("/") + "/"
+
+
+def _address(text: str) -> str:
+    port = text.rpartition(":")[2]
+    if not (port.isdecimal() and int(port) < 2**16):
+        raise argparse.ArgumentTypeError("give an address such as 127.0.0.1:8000")
+    return text
 
 
 def _folder(text: str) -> Path:

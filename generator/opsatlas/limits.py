@@ -4,12 +4,14 @@ from opsatlas.errors import InputError
 
 FILE_BYTES = 64 * 2**20
 SOURCE_BYTES = 2**30
+NOTES_BYTES = 2**20
 FILES = 256
 LINES = 1_000_000
 LINE_LENGTH = 4_096
 SKIPPED_LINES = 10_000
 OPS = 1_000
 BACKENDS = 64
+DEVICES = 256
 TYPES = 256
 PARAMETERS = 64
 # An op's index takes one bit for each case and distinct parameter value.

@@ -98,6 +98,12 @@ def test_a_flag_beats_a_shape_that_also_fits():
     assert found["rules"] == [[{"key": "v", "in": ["1"]}]]
 
 
+def test_no_threshold_separates_two_spellings_of_a_number():
+    rows = [("n=0", True), ("n=1", True), ("n=1.0", False), ("n=2", False), ("n=3", False)]
+    found = rule_for(rows)
+    assert [oracle.predict(found, case) == "yes" for case, _ in rows] == [ok for _, ok in rows]
+
+
 def test_bare_words_and_missing_keys():
     rows = [("v=0,swapped=0", True), ("v=0,swapped=1", True), ("v=0,split", False)]
     found = rule_for(rows, "SWIGLU")

@@ -21,6 +21,19 @@ def test_a_folder_that_is_not_an_earlier_build_is_left_alone(tmp_path, command):
     assert "not an earlier" in err
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["serve", "-a", "127.0.0.1:99999"],
+        ["check", "~nobody-here/x"],
+        ["build", "--site-url", "http://[x/"],
+    ],
+)
+def test_bad_arguments_get_no_traceback(arguments):
+    status, _, err = process(*arguments)
+    assert (status, "Traceback" in err) == (2, False)
+
+
 def test_a_rebuild_drops_old_pages_and_keeps_what_users_added(site, tmp_path):
     (site / ".git/refs").mkdir(parents=True)
     (site / "CNAME").write_text("example.org")

@@ -49,6 +49,18 @@ def dup(**cases):
         (dup(yes=["a=1,y=0"], no=["a=1,y=1"]), dup(yes=["a=1,z=0"], no=["a=1,z=1"]), None),
         (dup(yes=["a=1,y=0"], no=["a=1,y=1"]), dup(yes=["a=1"]), {"gained": 1}),
         (dup(yes=["a=1"]), dup(yes=["a=1"], no=["a=1,z=1"]), {"added": 1}),
+        (
+            dup(yes=["y=0"], no=["y=1"]),
+            dup(yes=["z=5"], no=["z=6", "z=7"]),
+            {"added": 3, "removed": 2},
+        ),
+        # Keys reordered, and a key renamed:
+        (dup(yes=["a=1,b=2"]), dup(no=["b=2,a=1"]), {"lost": 1}),
+        (
+            dup(yes=["t=f16"], no=["t=f32"]),
+            dup(no=["u=f16,z=0"], yes=["u=f32,z=0"]),
+            {"lost": 1, "gained": 1},
+        ),
     ],
 )
 def test_what_happened_to_each_case(diff, old, new, counts):
@@ -117,6 +129,8 @@ def test_the_first_table_of_a_repository(repo):
     repo.commit("2026-01-01")
     repo.commit("2026-01-02", CUDA=silu(True))
     assert cli("diff", f"{repo.path}#HEAD^", repo.path).out.startswith("CUDA: first table")
+    for mistyped in (f"{repo.path}/docs/opz#HEAD", repo.path / "docs"):
+        assert "no tables here" in cli("diff", mistyped, repo.path, "--fail-on-loss").err
 
 
 def test_upstream_pull_requests(upstream_checkout):

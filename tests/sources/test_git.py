@@ -86,6 +86,40 @@ def test_a_rename_keeps_the_date_and_notes_override_it(history, tmp_path):
     assert dates(history.path, tmp_path / "out") == {"CUDA": "2025-12-09", "SYCL": None}
 
 
+def test_moving_the_folder_or_a_lone_table_keeps_dates_and_history(history, tmp_path):
+    history.git("mv", "docs/ops", "tables")
+    history.git("mv", "tables/CUDA.csv", "tables/nvidia.csv")
+    history.commit("2026-09-01")
+    assert dates(history.path / "tables", tmp_path / "out") == {
+        "CUDA": "2025-12-09",
+        "SYCL": "2026-06-18",
+    }
+    assert "SYCL: 1 gained" in (tmp_path / "out/docs/changes/feed.xml").read_text()
+    assert dates(history.path / "tables/nvidia.csv", tmp_path / "out") == {"CUDA": "2025-12-09"}
+
+
+def test_a_linked_table_has_no_date(history, tmp_path):
+    write_tables(history.tables / "runs", latest=silu(True, backend="MTL"))
+    (history.tables / "Metal.csv").symlink_to("runs/latest.csv")
+    history.commit("2026-09-01")
+    assert dates(history.path, tmp_path / "out")["Metal"] is None
+
+
+def test_a_repository_that_git_refuses_is_not_called_something_else(history, tmp_path, caplog):
+    (history.path / ".git/config").write_text("[broken")
+    assert dates(history.path, tmp_path / "out") == {"CUDA": None, "SYCL": None}
+    assert "bad config" in caplog.text
+    assert "bad config" in cli("table", f"{history.path}#HEAD").err
+
+
+@pytest.mark.parametrize(
+    "source", ["me:hunter2@example.invalid/a.git", "htps://me:hunter2@example.invalid/a"]
+)
+def test_a_mistyped_url_is_not_repeated(source):
+    status, _, err = cli("table", source)
+    assert (status, "hunter2" in err) == (2, False)
+
+
 def test_a_merged_branch_is_dated_when_it_landed(history, tmp_path):
     history.git("checkout", "-q", "-b", "topic")
     history.commit("2026-07-01", CUDA=silu(True, True))

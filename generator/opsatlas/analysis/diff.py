@@ -35,6 +35,10 @@ class Change:
     lost_when: str = ""
 
     @property
+    def vanished(self) -> bool:
+        return self.after == "unprobed"
+
+    @property
     def changes_verdicts(self) -> bool:
         return bool(self.gained or self.lost or self.split)
 
@@ -52,7 +56,7 @@ class Diff:
         return [
             change
             for change in self.changes
-            if change.after == "unprobed" and change.backend not in self.vanished_backends
+            if change.vanished and change.backend not in self.vanished_backends
         ]
 
     @property

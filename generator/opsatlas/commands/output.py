@@ -30,6 +30,11 @@ def replacing(folder: Path, kind: str) -> Iterator[Path]:
             f"{folder}: this is the current folder, or holds it. Choose another -d DIR."
         )
     target.parent.mkdir(parents=True, exist_ok=True)
+    if target.is_mount() or not os.access(target.parent, os.W_OK):
+        raise InputError(
+            f"{folder}: this folder cannot be swapped for a new one. "
+            f"Choose a folder inside it, such as -d {folder / kind}."
+        )
     # Without this, `kill` would end the process before it could tidy up.
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:

@@ -7,7 +7,8 @@ from opsatlas.analysis.cases import aligned_verdicts
 from opsatlas.analysis.diff import Diff, compare
 from opsatlas.errors import InputError
 from opsatlas.sources import open_source
-from opsatlas.tables.collection import Collection, Remembered, read_source
+from opsatlas.sources.model import TABLES_FOLDER, Source
+from opsatlas.tables.collection import Collection, Remembered, no_tables, read_source
 
 
 class HasBackends(Protocol):
@@ -26,19 +27,32 @@ class Comparison(NamedTuple):
 
 def compare_sources(old_spec: str, new_spec: str) -> Comparison:
     remembered: Remembered = {}
-    sides, errors = [], []
+    sources, sides, errors = [], [], []
     for spec in (old_spec, new_spec):
         try:
-            sides.append(read_source(open_source(spec), remembered, may_be_empty=True))
+            sources.append(open_source(spec))
+            sides.append(read_source(sources[-1], remembered, may_be_empty=True))
         except InputError as error:
             errors.append(str(error))
     if errors:
         raise InputError("\n".join(dict.fromkeys(errors)))
     old, new = sides
-    if not (old.tables or new.tables):
-        raise InputError(f"Neither {old.label} nor {new.label} has a table.")
+    for this, other in ((0, 1), (1, 0)):
+        if not (
+            sides[this].tables
+            or (sides[other].tables and _same_place(sources[this], sources[other]))
+        ):
+            raise no_tables(sources[this])
     changed = differing(old.tables, new.tables)
     return Comparison(compare(*([*map(aligned_verdicts, side)] for side in changed)), old, new)
+
+
+def _same_place(empty: Source, other: Source) -> bool:
+    """A repository's first table is a change; a mistyped path must not pass as one."""
+    here, there = empty.tracking(), other.tracking()
+    if not (here and there):
+        return False
+    return here.only == there.only and there.folder in {here.folder, here.path(TABLES_FOLDER)}
 
 
 def differing(old: list[File], new: list[File]) -> tuple[list[File], list[File]]:

@@ -42,7 +42,7 @@ class BackendSummary:
 
     @property
     def vanished_ops(self) -> list[Change]:
-        return [c for c in self.changes if c.after == "unprobed" and not self.vanished]
+        return [c for c in self.changes if c.vanished and not self.vanished]
 
     @property
     def headline(self) -> str:

@@ -14,7 +14,9 @@ _TABLE = re.compile(rb"^\| *Operation *\|.*\n\|[-:| ]+(?:\r?\n\|[^\r\n]*)*", re.
 def support_table(collection: Collection, *, upstream: bool, site_url: str = "") -> str:
     seen: dict[tuple[str, str], set[bool]] = defaultdict(set)
     for probe in collection.probes:
-        seen[probe.op, probe.printed_name if upstream else probe.backend].add(probe.accepted)
+        seen[probe.op, (probe.reg_name or probe.device) if upstream else probe.backend].add(
+            probe.accepted
+        )
     backends = sorted({name for _, name in seen}) if upstream else list(collection.by_backend)
     headings = [
         name + " (excerpt)" * (not upstream and collection.is_excerpt(name)) for name in backends

@@ -1,9 +1,11 @@
 """Where bytes come from: a file, a folder, a git revision, a git URL or a bundle."""
 
+import os
+import re
 from functools import cache
 from pathlib import Path
 
-from opsatlas.errors import InputError, printable
+from opsatlas.errors import InputError
 from opsatlas.sources import folder, revision, urls
 from opsatlas.sources.git import Repository
 from opsatlas.sources.model import Source
@@ -16,13 +18,13 @@ def open_source(spec: str, base: Path = Path()) -> Source:
     if urls.is_url(spec):
         url, _, wanted = spec.rpartition("#") if "#" in urls.public(spec) else (spec, "", "")
         return revision.open_revision(_mirror(url), wanted or "HEAD", urls.public(url))
-    if "://" in spec:
-        scheme = printable(spec.partition("://")[0])
-        raise InputError(f"{scheme}: not a git URL scheme. Use https, ssh, git or file.")
+    if "://" in spec or re.match(r"\w\w+:/?[^/@]+@", spec):
+        # Not quoted, since it may hold a password.
+        raise InputError("A git URL must start with https://, ssh://, git:// or file://.")
     name, wanted = spec, ""
     if "#" in spec and not (base / spec).exists():
         name, _, wanted = spec.rpartition("#")
-    path = base / Path(name).expanduser()
+    path = base / os.path.expanduser(name)  # noqa: PTH111 (Path raises on an unknown user)
     if _is_bundle(path):
         return revision.open_revision(_mirror(str(path.resolve())), wanted or "HEAD", name)
     if wanted or ((path / "objects").is_dir() and (path / "HEAD").is_file()):

@@ -10,12 +10,15 @@ from opsatlas.errors import InputError, printable
 from opsatlas.sources import urls
 
 SYMLINK_MODE = "120000"
+_UNKNOWN_REVISION = 1
 # A git hook exports these, and they would point every call at the hook's repository.
 _INHERITED = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"}
 
 
 class GitError(InputError):
-    pass
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Repository:
             raise GitError("git is not installed, and this source needs it.") from None
         if done.returncode:
             message = urls.scrub(done.stderr.decode(errors="replace"), self.url)
-            raise GitError(printable(message))
+            raise GitError(printable(message), done.returncode)
         return done.stdout
 
     def text(self, *arguments: str, lines: Sequence[str] = ()) -> str:
@@ -62,7 +65,9 @@ class Repository:
             return self.text(
                 "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
             )
-        except GitError:
+        except GitError as error:
+            if error.status != _UNKNOWN_REVISION:
+                raise
             return None
 
     def origin(self) -> str:

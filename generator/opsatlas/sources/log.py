@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from opsatlas.errors import printable
-from opsatlas.sources.git import Blob
+from opsatlas.sources.git import SYMLINK_MODE, Blob
 from opsatlas.sources.model import Tracking
 
 _FORMAT = "%x00%x00%H%x00%cI%x00%s"
@@ -68,7 +68,24 @@ def read_log(tracking: Tracking) -> list[Commit]:
                     truncated=commit in cut_at,
                 )
             )
-    return commits
+    moved_from = _moved_from(tracking, commits[0]) if commits else None
+    return [*read_log(moved_from), *commits] if moved_from else commits
+
+
+def _moved_from(tracking: Tracking, first: Commit) -> Tracking | None:
+    """Where the tables were before, if their first commit only moved them here."""
+    repository = tracking.repository
+    if not (parent := repository.resolve(f"{first.id}^")):
+        return None
+    deleted = repository.text(
+        "diff-tree", "-r", "-z", "--no-renames", "--diff-filter=D", parent, first.id
+    )
+    arrived = {blob.id for blob in first.tables.values()}
+    for blob, path in re.findall(r":\d+ \d+ (\w+) \w+ D\0([^\0]+)", deleted):
+        if blob in arrived:
+            folder, _, name = path.rpartition("/")
+            return Tracking(repository, parent, folder, tracking.only and name)
+    return None
 
 
 def date_tables(tracking: Tracking, commits: list[Commit]) -> dict[str, Dating]:
@@ -83,6 +100,8 @@ def date_tables(tracking: Tracking, commits: list[Commit]) -> dict[str, Dating]:
         commit = arrived[blob.id]
         if tracking.path(name) in edited:
             dates[name] = Dating(unknown="uncommitted changes")
+        elif blob.mode == SYMLINK_MODE:
+            dates[name] = Dating(unknown="symbolic link")
         elif commit.truncated:
             dates[name] = Dating(unknown="shallow clone")
         else:

@@ -98,6 +98,12 @@ def read_entry(
     return table
 
 
+def no_tables(source: Source) -> InputError:
+    return InputError(
+        f"{source.label}: no tables here (.csv, .tsv or .txt). Make one with: {PROBE_COMMAND}"
+    )
+
+
 def read_source(
     source: Source,
     remembered: Remembered | None = None,
@@ -134,9 +140,7 @@ def read_source(
         raise InputError("\n".join(errors))
     tables = [result for result in results if isinstance(result, Table)]
     if not (tables or may_be_empty):
-        raise InputError(
-            f"{source.label}: no tables here (.csv, .tsv or .txt). Make one with: {PROBE_COMMAND}"
-        )
+        raise no_tables(source)
     skipped = [result for result in results if isinstance(result, Finding)]
     collection = Collection(source.label, tables, notes, skipped)
     limits.enforce(source.label, len(collection.by_backend), limits.BACKENDS, "backends")

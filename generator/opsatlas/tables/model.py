@@ -40,7 +40,7 @@ class Probe(NamedTuple):
     """The rows of a table that share a device, an op and a verdict."""
 
     backend: str
-    printed_name: str
+    reg_name: str
     device: str
     op: str
     accepted: bool

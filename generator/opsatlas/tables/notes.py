@@ -35,7 +35,7 @@ class Notes:
 def read_notes(entry: Entry | None) -> Notes:
     if not entry:
         return Notes()
-    limits.enforce(entry.location, entry.size, 2**20, "bytes")
+    limits.enforce(entry.location, entry.size, limits.NOTES_BYTES, "bytes")
     text: str = webencodings.decode(entry.read(), "utf-8")[0]
     try:
         data = tomllib.loads(text)

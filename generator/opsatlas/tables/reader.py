@@ -1,6 +1,7 @@
 """One file's bytes to a table. The plugin and every command read through here."""
 
 import re
+from collections import defaultdict
 
 import polars as pl
 import webencodings
@@ -29,9 +30,12 @@ def read_table(name: str, location: str, data: bytes) -> Table:
     else:
         rows, findings, excerpt = _read_line_by_line(name, location, data)
         groups = _group(rows)
-    if b"\n" not in data[-2:]:
-        _refuse_cut_name(location, rows)
-    return _table(name, location, rows, groups, findings, excerpt)
+    limits.enforce(location, groups["op"].n_unique(), limits.OPS, "ops")
+    limits.enforce(location, groups["reg_name"].n_unique(), limits.BACKENDS, "backends")
+    limits.enforce(location, groups["device"].n_unique(), limits.DEVICES, "devices")
+    table = _table(name, location, rows, groups, findings, excerpt)
+    _refuse_damaged_name(table, ends_mid_line=b"\n" not in data[-2:])
+    return table
 
 
 def _text(data: bytes) -> str:
@@ -98,8 +102,11 @@ def _read_line_by_line(
     cells = layout.split(lines).with_columns(pl.col("mode", "verdict").str.to_lowercase())
     valid = cells.select(validation.valid_row()).to_series()
     rows, others = cells.filter(valid), cells.filter(~valid)
-    names = {*rows["device"].unique(), *rows["reg_name"].unique()} - {""}
-    limits.enforce(location, len(names), 8 * limits.BACKENDS, "device and backend names")
+    # With more names than this, the table is refused anyway.
+    names = {
+        *rows["device"].unique().head(limits.DEVICES),
+        *rows["reg_name"].unique().head(limits.BACKENDS),
+    } - {""}
     judged = others.head(limits.SKIPPED_LINES).iter_rows(named=True)
     findings = strays.judge(name, location, layout, judged, names)
     limits.enforce(location, others.height, limits.SKIPPED_LINES, "lines that are not rows")
@@ -118,15 +125,24 @@ def _group(rows: pl.DataFrame) -> pl.DataFrame:
     return groups.sort("line").collect(engine="in-memory")
 
 
-def _refuse_cut_name(location: str, rows: pl.DataFrame) -> None:
-    """Without quotes, a row cut within its last cell would pass as a row of another backend."""
-    last = rows.row(-1, named=True)
-    names = rows.filter(pl.col("device") == last["device"])["reg_name"].unique()
-    if any(name != last["reg_name"] and name.startswith(last["reg_name"]) for name in names):
-        raise InputError(
-            f"{place(location, last['line'])}: this row is cut short within backend_reg_name. "
-            f"Run the probe again: {PROBE_COMMAND}"
-        )
+def _refuse_damaged_name(table: Table, *, ends_mid_line: bool) -> None:
+    """A row cut in its last cell, or with a log line stuck to it, would pass as another backend."""
+    by_device: dict[str, dict[str, list[Probe]]] = defaultdict(lambda: defaultdict(list))
+    for probe in table.probes:
+        by_device[probe.device][probe.reg_name].append(probe)
+    for names in by_device.values():
+        for name, [probe, *more] in reversed(names.items()):
+            is_odd_one = not more and probe.rows == 1
+            could_be_cut = name or (ends_mid_line and probe.first_line == table.last_line)
+            alike = (
+                other.startswith(name) or name.startswith(other)
+                for other in names.keys() - {name, ""}
+            )
+            if is_odd_one and could_be_cut and any(alike):
+                raise InputError(
+                    f"{place(table.location, probe.first_line)}: backend_reg_name '{name}' is cut "
+                    f"short or has text stuck to it. Run the probe again: {PROBE_COMMAND}"
+                )
 
 
 def _table(
@@ -137,9 +153,6 @@ def _table(
     findings: list[Finding],
     excerpt: bool,
 ) -> Table:
-    limits.enforce(location, groups["op"].n_unique(), limits.OPS, "ops")
-    limits.enforce(location, groups["device"].n_unique(), 4 * limits.BACKENDS, "devices")
-    limits.enforce(location, groups["reg_name"].n_unique(), limits.BACKENDS, "backends")
     probes = []
     backend_of, op_of = {}, {}
     columns = ("reg_name", "device", "op", "supported", "verdict", "len", "line")
@@ -148,7 +161,7 @@ def _table(
     ):
         backend = backend_of[f"{reg_name}/{device}"] = backends.name_of(reg_name, device)
         op = op_of[spelled] = ops.name_of(spelled)
-        probes.append(Probe(backend, reg_name or device, device, op, verdict == "yes", count, line))
+        probes.append(Probe(backend, reg_name, device, op, verdict == "yes", count, line))
         if not _SUPPORTED[verdict].fullmatch(supported):
             message = (
                 f"{op}: supported is '{printable(supported)}' but error_message is '{verdict}' "

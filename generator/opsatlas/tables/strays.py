@@ -47,8 +47,9 @@ _BINARY = (
 _NEVER_NOISE = [(re.compile(pattern), cause) for pattern, cause in (_CONFLICT, _CRASH)]
 _PROBE_OUTPUT = (_CONSOLE, _OTHER_OUTPUT, _CRASH, _LFS, _ROWS_ALONE)
 
+_COMMAND = re.compile(r"[^\"]*test-backend-ops\S* (?:(?!yes|\bno\b).)*$")
 _ROW_FRAGMENT = re.compile(
-    r"\w=[^\s,]+,\w+=|[,;\t|\"] *(?:support|test|perf) *[\",;\t|]|support[01](?:yes|no)"
+    r"\w=[^\s,=]+,\w+=|[,;\t|\"] *(?:support|test|perf) *[\",;\t|]|support[01](?:yes|no)"
     r"|\b(?:yes|no)\" *[,;\t]|^\"[^\"]*$|\",\"\w",
     re.IGNORECASE,
 )
@@ -118,6 +119,8 @@ def _resembles_row(stray: validation.Row, layout: Layout, names: set[str]) -> bo
             or stray["verdict"] in {"yes", "no"}
             or (stray["line"] > layout.line and stray["device"] in names)
         )
+    if _COMMAND.match(text):
+        return False
     if _ROW_FRAGMENT.search(text):
         return True
     if stray["line"] < layout.line:
@@ -125,11 +128,11 @@ def _resembles_row(stray: validation.Row, layout: Layout, names: set[str]) -> bo
     # What is left of a row that was cut: its start, with any row number, or its end.
     start = text.lstrip("0123456789|\t\"' ").rstrip("\"' ")
     end = text.rstrip("|\"' ")
-    return any(
-        name.startswith(start or "\n")
-        or re.match(rf"{re.escape(name)}(?:[\"' ]*[,;\t|]|[A-Z]{{2}})", start)
-        or re.search(rf"[,;\t|][\"' ]*{re.escape(name)}$", end)
-        for name in names
+    name = "|".join(map(re.escape, sorted(names))) or "(?!)"
+    return bool(
+        (start and any(each.startswith(start) for each in names))
+        or re.match(rf"(?:{name})(?:[\"' ]*[,;\t|]|[A-Z]{{2}})", start)
+        or re.search(rf"[,;\t|][\"' ]*(?:{name})$", end[-128:])
     )
 
 

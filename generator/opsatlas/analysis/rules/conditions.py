@@ -64,7 +64,8 @@ class Feature:
     def scale(self) -> list[Value]:
         """The values in order, if thresholds make sense for them."""
         present: list[Value] = [value for value in self.sets if value is not None]
-        numeric = all(as_number(value) is not None for value in present)
+        # No threshold lies between two spellings of one number.
+        numeric = len(set(map(as_number, present)) - {None}) == len(present)
         return present if numeric and self.meaning.kind in _BOUND_COST else []
 
     @cached_property

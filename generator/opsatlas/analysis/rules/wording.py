@@ -79,10 +79,14 @@ def _listed_values(condition: Condition) -> str:
     naming = feature.naming(condition.values)
     if naming.values == (None,) and not naming.groups:
         return f"the case {'has' if naming.negated else 'has no'} `{feature.key}`"
-    said = _either([*map(_value, naming.values), *naming.groups])
+    terms = [*map(_value, naming.values), *naming.groups]
+    if naming.negated:
+        said = f"neither {_either(terms, 'nor')}" if len(terms) > 1 else f"not {terms[0]}"
+    else:
+        said = _either(terms)
     if naming.exceptions:
         said += f" except {_either([*map(_value, naming.exceptions)], 'and')}"
-    return f"{_label(feature)}{_keys(feature)} is {'not ' * naming.negated}{said}"
+    return f"{_label(feature)}{_keys(feature)} is {said}"
 
 
 def _label(feature: Feature) -> str:
