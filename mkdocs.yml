@@ -11,7 +11,7 @@ exclude_docs: /ops/
 # The plugin puts the data pages first.
 nav:
   - Manual:
-      - manual/index.md
+      - Contents: manual/index.md
       - manual/tables.md
       - manual/commands.md
       - manual/configuration.md

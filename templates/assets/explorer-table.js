@@ -9,10 +9,19 @@ const LOOKS = {
   unprobed: ["oa-unprobed", "?", "did not probe this case"],
 };
 
+// A phone has room for the verdicts or the parameters, and the verdicts are the answer.
+const inOrder = (parameters, verdicts) =>
+  matchMedia("(width < 60em)").matches
+    ? [...verdicts, ...parameters]
+    : [...parameters, ...verdicts];
+
 // The rows are built once and refilled, which is twice as quick as styling new ones.
 export function caseTable(op, keys, backends, rowCount) {
-  const headings = [...keys.map(({ key }) => key), ...backends.map(({ name }) => name)];
-  const head = headings.map((text) => element("th", { scope: "col" }, text));
+  const heading = (text, css) => element("th", { scope: "col", class: css }, text);
+  const head = inOrder(
+    keys.map(({ key }) => heading(key, "oa-key")),
+    backends.map(({ name }) => heading(name, "oa-backend")),
+  );
   const rows = Array.from({ length: rowCount }, () => caseRow(op, keys, backends));
   const node = element(
     "table",
@@ -43,8 +52,10 @@ function caseRow(op, keys, backends) {
   const node = element(
     "tr",
     {},
-    values,
-    buttons.map((button) => element("td", {}, button)),
+    inOrder(
+      values,
+      buttons.map((button) => element("td", {}, button)),
+    ),
   );
   return {
     node,

@@ -171,6 +171,6 @@ function summarise(cases, query, filters) {
     `Cases accepted with ${names.map((name) => describe(query, name)).join(", ")}: `,
     element("b", {}, answers.join(", ")),
     ". ",
-    element("a", { href: `${location.search}#cases` }, "See them"),
+    cases.passingAll(filters) ? element("a", { href: `${location.search}#cases` }, "See them") : "",
   );
 }

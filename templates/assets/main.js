@@ -1,4 +1,5 @@
 // Starts whatever the page needs. Each widget's code is loaded only where it is used.
+import { keepHeadingsInView } from "./headings.js";
 import { root } from "./site.js";
 
 const WIDGETS = {
@@ -36,6 +37,8 @@ document.addEventListener("click", async ({ target }) => {
   }
   setTimeout(() => target.replaceChildren("Copy"), 1500);
 });
+
+addEventListener("scroll", keepHeadingsInView, { passive: true });
 
 // With instant navigation, Material swaps pages without loading scripts again.
 if (window.document$) window.document$.subscribe(start);

@@ -23,7 +23,7 @@ def test_each_commit_is_explained_on_the_feed_and_the_pages(repo, tmp_path):
     ]
     for page in ("ops/SILU", "backends/CUDA", "changes"):
         assert (
-            "every case where non-contiguous input (v=1)"
+            "every case with non-contiguous input (v=1)"
             in Html((site / page / "index.md").read_text()).text
         )
     assert (

@@ -44,7 +44,7 @@ def test_each_kind_of_page_is_accessible_and_fits(visit, richest_site, path, sch
             page.screenshot(path=Path(folder, f"{name}{scheme}-{width}.png"), animations="disabled")
 
 
-@pytest.mark.parametrize("op", ["MUL_MAT", "FLASH_ATTN_EXT", "SILU"])
+@pytest.mark.parametrize("op", ["MUL_MAT", "FLASH_ATTN_EXT", "CPY"])
 def test_every_backend_is_on_an_ops_first_screen(visit, upstream_site, op):
     expect(visit(upstream_site, f"ops/{op}/").locator("#zendnn")).to_be_in_viewport()
 
@@ -73,6 +73,15 @@ def test_headings_stay_in_view(visit, sample_site, width):
     page.get_by_role("link", name="RELU on ZenDNN").first.focus()
     expect(page.get_by_role("columnheader", name="ZenDNN")).to_be_in_viewport(ratio=0.9)
     expect(page.get_by_role("rowheader", name="RELU", exact=True)).to_be_in_viewport(ratio=0.9)
+
+
+def test_on_a_phone_headings_follow_the_page_and_verdicts_come_first(visit, sample_site):
+    page = visit(sample_site, width=390)
+    page.evaluate("scrollTo(0, 600)")
+    expect(page.get_by_role("columnheader", name="BLAS")).to_be_in_viewport(ratio=1)
+    page.goto("ops/FLASH_ATTN_EXT/?hsk=64#cases")
+    page.locator(".oa-explorer output").scroll_into_view_if_needed()
+    assert page.locator(".oa-cases th", has_text="ZenDNN").bounding_box()["x"] < 390
 
 
 def test_without_javascript(visit, sample_site):

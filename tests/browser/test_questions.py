@@ -21,6 +21,9 @@ def test_why_is_this_yellow(visit, upstream_site):
     cell = page.get_by_role("link", name="MUL_MAT on Vulkan: 1,092 of 1,380 cases")
     cell.hover()
     expect(cell.locator(".oa-tip")).to_be_visible()
+    low = page.get_by_role("link", name="CPY on Vulkan")
+    low.hover()
+    expect(low.locator(".oa-tip")).to_be_in_viewport(ratio=1)
     page.mouse.move(0, 0)
     page.get_by_role("link", name="MUL_MAT on SYCL").focus()
     page.keyboard.press("Tab")
@@ -72,7 +75,16 @@ def test_what_does_this_error_mean(visit, upstream_site, log):
 def test_any_spelling_of_a_question(visit, sample_site):
     page = visit(sample_site)
     for question, url in {
-        "mul_mat q4_K vulkan": "ops/MUL_MAT/?any.type=q4_K&on.Vulkan=probed#vulkan",
+        "mul_mat q4_K vulkan": "ops/MUL_MAT/?type_a=q4_K&type_b=f32&per=%5B0%2C1%2C2%2C3%5D"
+        "&nr%5B1%5D=1&on.Vulkan=probed#vulkan",
+        "silu f16": "ops/SILU/?any.type=f16",
+        "warmup: ROLL: type = f32": "ops/ROLL/",
+        "Missing op: CPY for f32 to q4_K": "ops/CPY/?type_src=f32&type_dst=q4_K",
+        "flash attention q8_0 head 88": "ops/FLASH_ATTN_EXT/?type_K=q8_0&type_V=q8_0&hsk=88",
+        "-ctv q4_0 -ctk q8_0": "kv-cache/?type_K=q8_0&type_V=q4_0#detail",
+        "can I set --cache-type-v q4_0": "kv-cache/?type_V=q4_0#detail",
+        "skipping kernel_mul_mv_ext (not supported)": "ops/MUL_MAT/",
+        "what can I implement in vulkan": "gaps/#vulkan",
         "Get Rows": "ops/GET_ROWS/",
         "softmax": "ops/SOFT_MAX/",
         "rms-norm on cpu": "ops/RMS_NORM/#cpu",
@@ -80,7 +92,7 @@ def test_any_spelling_of_a_question(visit, sample_site):
         "error log: step failed in ggml_vk_rope, falling back to CPU (ROPE)": "ops/ROPE/#vulkan",
         "Q4_K_M": "types/q4_K/",
         "HTP0": "backends/Hexagon/",
-        "q8_0 kv cache": "kv-cache/?type_K=q8_0#detail",
+        "q8_0 kv cache": "kv-cache/?type_K=q8_0&type_V=q8_0#detail",
         "cpu vs vulkan": "compare/?a=CPU&b=Vulkan",
     }.items():
         page.goto("")
@@ -101,7 +113,7 @@ def test_any_spelling_of_a_question(visit, sample_site):
 def test_the_answer_to_a_type_question_is_on_the_first_screen(visit, upstream_site):
     page = visit(upstream_site)
     ask(page, "mul_mat q4_K vulkan")
-    expect(page.locator("[data-selection]")).to_contain_text("Vulkan 41 of 71")
+    expect(page.locator("[data-selection]")).to_contain_text("Vulkan 25 of 25")
     expect(page.locator("[data-selection]")).to_be_in_viewport()
 
 

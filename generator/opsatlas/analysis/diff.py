@@ -11,7 +11,7 @@ import polars as pl
 from opsatlas.analysis.cases import VERDICT, merge_verdicts, number_cases
 from opsatlas.analysis.index import index_ops
 from opsatlas.analysis.pairing import CELL, pair_cases
-from opsatlas.analysis.rules.explain import NO_SIMPLE_RULE, describe_cases
+from opsatlas.analysis.rules.explain import describe_cases
 from opsatlas.analysis.tally import Status, Tally
 from opsatlas.catalog import ops
 
@@ -120,13 +120,7 @@ def _reasons(paired: pl.DataFrame) -> dict[tuple[str, str, str], str]:
     for op, index in index_ops(numbered, numbered).items():
         for name, (changed, others, _) in index.verdicts.items():
             outcome, backend = name.split(" ", 1)
-            if not others:
-                reason = "every case"
-            elif clauses := describe_cases(index, changed, others):
-                reason = f"every case where {'; or '.join(clauses)}"
-            else:
-                reason = NO_SIMPLE_RULE
-            reasons[backend, op, outcome] = reason
+            reasons[backend, op, outcome] = describe_cases(index, changed, others)
     return reasons
 
 

@@ -18,7 +18,7 @@ class Gap(NamedTuple):
 
 @dataclass
 class Gaps:
-    """Each list has the most widely implemented op first."""
+    """The most widely implemented op is first; in `partial`, the one with the most cases."""
 
     missing: list[Gap] = field(default_factory=list)
     partial: list[Gap] = field(default_factory=list)
@@ -50,4 +50,5 @@ def find_gaps(atlas: Atlas) -> dict[str, Gaps]:
     for gaps in found.values():
         for kind in vars(gaps).values():
             kind.sort(key=lambda gap: -len(gap.others))
+        gaps.partial.sort(key=lambda gap: -gap.cases)
     return found

@@ -10,6 +10,7 @@ from opsatlas.analysis.comparison import verdict_patterns
 from opsatlas.analysis.index import OpIndex
 from opsatlas.catalog import alignment, backends, ops, types
 from opsatlas.render import probe_commands
+from opsatlas.render.addresses import Links
 from opsatlas.render.api import dumps
 from opsatlas.render.page import Context
 
@@ -108,7 +109,7 @@ def _names(context: Context) -> dict[str, object]:
     return {
         "ops": [
             {"name": op, "aliases": ops.aliases(op)}
-            | ({"url": links.op(op)} if op in atlas.cells else {})
+            | (_probed_op(links, atlas.indexes[op]) if op in atlas.cells else {})
             for op in dict.fromkeys([*atlas.cells, *ops.known()])
         ],
         "backends": [
@@ -128,4 +129,14 @@ def _names(context: Context) -> dict[str, object]:
         "umbrellas": ops.umbrellas(),
         "kvCache": links.page("kv-cache"),
         "compare": links.page("compare"),
+        "gaps": links.page("gaps"),
+    }
+
+
+def _probed_op(links: Links, index: OpIndex) -> dict[str, object]:
+    uses = (use for use in types.weight_uses() if use.op == index.op and use.key in index.values)
+    return {
+        "url": links.op(index.op),
+        "typeKeys": [key for key in index.values if index.meanings[key].kind == "type"],
+        "asWeight": next(({"key": use.key, "form": use.form} for use in uses), None),
     }

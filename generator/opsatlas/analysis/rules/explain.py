@@ -41,10 +41,12 @@ def explain_cells(index: OpIndex, backends: list[str]) -> dict[str, Explanation]
     return {backend: _explain(index, index.of(backend)) for backend in backends}
 
 
-def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> list[str] | None:
-    """Clauses that pick out the wanted cases, or None if there is no simple rule."""
+def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> str:
+    """Which cases the wanted ones are."""
+    if not unwanted:
+        return "every case"
     found = _cheapest([Search(vocabulary(index, wanted | unwanted), wanted, unwanted)])
-    return wording.clauses(found[1], found[0]) if found else None
+    return wording.selection(wording.clauses(found[1], found[0])) if found else NO_SIMPLE_RULE
 
 
 # Backends often agree, and most cells survive a rebuild under `serve`.

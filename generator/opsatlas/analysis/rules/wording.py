@@ -22,6 +22,16 @@ def clauses(rules: list[Rule], search: Search, opposite: str | None = None) -> l
     return re.sub(r" <(.*?)>", first_mention, text).split("\n")
 
 
+def selection(clauses: list[str]) -> str:
+    """For example "every case with non-contiguous input; or where element type is f16"."""
+
+    def introduced(clause: str) -> str:
+        first = re.sub(r"\(.*?\)", "", clause.partition(", and ")[0])
+        return f"{'where' if re.search(' (is|are|differ|has) ', first + ' ') else 'with'} {clause}"
+
+    return f"every case {'; or '.join(map(introduced, clauses))}"
+
+
 def _clause(rule: Rule, search: Search, opposite: str | None) -> str:
     phrases = []
     for position, condition in enumerate(rule):
@@ -49,7 +59,7 @@ def _threshold(condition: Condition, unwanted: int, opposite: str | None) -> str
         return f"{_label(feature)} above {_number(nearest)}{_keys(feature)}"
     gap = ""
     if nearest is not None and not adjacent:
-        past = f"{opposite} {'from' if upper else 'up to'}" if opposite else "next probed:"
+        past = f"{opposite} {'from' if upper else 'up to'}" if opposite else "nearest probed:"
         gap = f"{past} {_number(nearest)}"
     relation = "up to" if upper else "at least"
     return f"{_label(feature)} {relation} {_number(bound)}{_keys(feature, note=gap)}"
