@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from opsatlas.analysis.align import align
+from opsatlas.analysis.memo import remember_last
 from opsatlas.tables.model import Table
 
 VERDICT = pl.Enum(["yes", "no", "conflict"])
@@ -31,10 +32,7 @@ def distinct_cases(tables: Sequence[Table]) -> Cases:
         table.rows.with_columns(pl.col("backend").cast(backend), table=pl.lit(number, pl.UInt16))
         for number, table in enumerate(tables)
     ).collect(engine="in-memory")
-    spellings = number_cases(
-        align(rows.select("op", "params").unique()).sort("op", "case", "params")
-    )
-    spellings = spellings.with_row_index("spelling")
+    spellings = _number_spellings(rows.select("op", "params").unique(maintain_order=True))
     accepted = pl.col("accepted")
     verdicts = (
         rows.lazy()
@@ -47,6 +45,11 @@ def distinct_cases(tables: Sequence[Table]) -> Cases:
         .collect()
     )
     return Cases(spellings, verdicts)
+
+
+@remember_last
+def _number_spellings(distinct: pl.DataFrame) -> pl.DataFrame:
+    return number_cases(align(distinct).sort("op", "case", "params")).with_row_index("spelling")
 
 
 def number_cases(frame: pl.DataFrame) -> pl.DataFrame:

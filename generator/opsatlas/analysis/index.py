@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import polars as pl
 from opsatlas import limits
 from opsatlas.analysis import bitsets
 from opsatlas.analysis.align import ITEM
+from opsatlas.analysis.memo import remember_last
 from opsatlas.analysis.tally import Tally
 from opsatlas.catalog import params, types
 from opsatlas.errors import InputError
@@ -102,7 +103,7 @@ class OpIndex:
 
 def index_ops(cases: pl.DataFrame, verdicts: pl.DataFrame) -> dict[str, OpIndex]:
     """`cases` has op, position and case; `verdicts` has op, position, backend and verdict."""
-    indexes = _index_values(cases.unique(["op", "position"]))
+    indexes = {op: replace(index, verdicts={}) for op, index in _index_values(cases).items()}
     sets: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for op, backend, verdict, *words in bitsets.words(verdicts, "op", "backend", "verdict").rows():
         sets[op, backend][verdict] = bitsets.assemble(*words)
@@ -114,7 +115,9 @@ def index_ops(cases: pl.DataFrame, verdicts: pl.DataFrame) -> dict[str, OpIndex]
     return indexes
 
 
-def _index_values(cases: pl.DataFrame) -> dict[str, OpIndex]:
+@remember_last
+def _index_values(spellings: pl.DataFrame) -> dict[str, OpIndex]:
+    cases = spellings.unique(["op", "position"])
     sizes: dict[str, int] = dict(cases.group_by("op").len().rows())
     items = cases.select("op", "position", "case", item=pl.col("case").str.extract_all(ITEM))
     spelled = dict(_longest_spellings(items))
