@@ -3,7 +3,7 @@ from collections import defaultdict
 import polars as pl
 import pytest
 
-from opsatlas.analysis.align import align
+from opsatlas.analysis.cases.align import align
 from opsatlas.catalog import ops
 from tests import oracle
 from tests.support import DATA, api, cli, export, row, write_tables

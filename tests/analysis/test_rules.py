@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opsatlas.analysis.atlas import Atlas
-from opsatlas.render import api as render_api
+from opsatlas.render.files import api as render_api
 from opsatlas.tables.collection import Collection
 from opsatlas.tables.notes import Notes
 from opsatlas.tables.reader import read_table

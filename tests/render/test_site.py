@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 
-from opsatlas.analysis.tally import Tally
+from opsatlas.analysis.cases.tally import Tally
 from tests import oracle
 from tests.oracle import Html
 from tests.support import SAMPLE, api, export, row, silu, write_tables

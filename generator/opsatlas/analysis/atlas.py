@@ -8,11 +8,11 @@ import polars as pl
 
 from opsatlas import limits
 from opsatlas.analysis.backends import Backend
-from opsatlas.analysis.cases import Cases, distinct_cases
-from opsatlas.analysis.history import History
-from opsatlas.analysis.index import CaseError, OpIndex, index_ops
+from opsatlas.analysis.cases.index import CaseError, OpIndex, index_ops
+from opsatlas.analysis.cases.results import Cases, distinct_cases
+from opsatlas.analysis.cases.tally import Status, Tally
+from opsatlas.analysis.changes.history import History
 from opsatlas.analysis.rules.explain import Explanation, explain_cells
-from opsatlas.analysis.tally import Status, Tally
 from opsatlas.catalog import ops, types
 from opsatlas.errors import InputError, place
 from opsatlas.tables.collection import Collection

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opsatlas.analysis import bitsets
 from opsatlas.analysis.atlas import Atlas
+from opsatlas.analysis.cases import bitsets
 from opsatlas.catalog import ops
 from opsatlas.tables.model import Finding
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from opsatlas.analysis import bitsets
 from opsatlas.analysis.atlas import Atlas
+from opsatlas.analysis.cases import bitsets
 from opsatlas.catalog.ops import Op
 
 

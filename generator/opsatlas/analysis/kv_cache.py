@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from opsatlas.analysis.index import OpIndex
+from opsatlas.analysis.cases.index import OpIndex
 
 ATTENTION = "FLASH_ATTN_EXT"
 WRITE, WRITE_TYPE = "SET_ROWS", "type_dst"

@@ -1,7 +1,7 @@
 import sys
 
 from opsatlas.loading.changes import compare_sources
-from opsatlas.render import report
+from opsatlas.render.reports import diff as report
 
 
 def run(old: str, new: str, format: str, site_url: str, fail_on_loss: bool) -> int:

@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 
 from opsatlas.errors import InputError
-from opsatlas.render.support_table import support_table, with_table
+from opsatlas.render.reports.support_table import support_table, with_table
 from opsatlas.sources import open_source
 from opsatlas.tables.collection import read_source
 

@@ -4,7 +4,7 @@ import logging
 
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.backends import describe_backends
-from opsatlas.analysis.history import History
+from opsatlas.analysis.changes.history import History
 from opsatlas.errors import InputError
 from opsatlas.loading.history import load_history
 from opsatlas.sources import urls

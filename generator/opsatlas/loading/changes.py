@@ -3,8 +3,8 @@
 from collections.abc import Set
 from typing import NamedTuple, Protocol, TypeVar
 
-from opsatlas.analysis.cases import aligned_verdicts
-from opsatlas.analysis.diff import Diff, compare
+from opsatlas.analysis.cases.results import aligned_verdicts
+from opsatlas.analysis.changes.diff import Diff, compare
 from opsatlas.errors import InputError
 from opsatlas.sources import open_source
 from opsatlas.sources.model import TABLES_FOLDER, Source

@@ -12,9 +12,9 @@ from typing import Self, TypeVar
 import polars as pl
 
 from opsatlas import cache, progress
-from opsatlas.analysis.cases import aligned_verdicts
-from opsatlas.analysis.diff import Diff, compare
-from opsatlas.analysis.history import Event, History
+from opsatlas.analysis.cases.results import aligned_verdicts
+from opsatlas.analysis.changes.diff import Diff, compare
+from opsatlas.analysis.changes.history import Event, History
 from opsatlas.errors import InputError
 from opsatlas.loading.changes import differing
 from opsatlas.sources.git import Blob, GitError

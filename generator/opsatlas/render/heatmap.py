@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from opsatlas.analysis.index import OpIndex, Value
-from opsatlas.analysis.tally import Tally
+from opsatlas.analysis.cases.index import OpIndex, Value
+from opsatlas.analysis.cases.tally import Tally
 from opsatlas.render import words
 from opsatlas.render.addresses import Links, on
 

@@ -4,8 +4,8 @@ import shlex
 
 import polars as pl
 
-from opsatlas.analysis.align import is_model_graph
 from opsatlas.analysis.backends import Backend
+from opsatlas.analysis.cases.align import is_model_graph
 
 
 def prefix(backend: Backend) -> str:

@@ -11,11 +11,11 @@ import jinja2
 
 from opsatlas import progress
 from opsatlas.errors import InputError
-from opsatlas.render import api, badges, script_data
-from opsatlas.render.change_summary import summarise
 from opsatlas.render.environment import environment, source_of
+from opsatlas.render.files import api, badges, script_data, vocabulary
 from opsatlas.render.page import Context, Page
 from opsatlas.render.pages import BUILDERS
+from opsatlas.render.reports.change_summary import summarise
 
 ASSETS = "assets/opsatlas"
 STYLESHEET = f"{ASSETS}/opsatlas.css"
@@ -62,6 +62,7 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
             )
             body = env.get_template(f"pages/{page.template}.md.jinja").render(variables)
             site.files[path] = _front_matter(page, hide_sidebar) + body
+            site.files.update(page.files)
             if page.tab:
                 site.nav[page.tab] = path
         site.files["api/cases.parquet"] = parquet.result()
@@ -73,6 +74,7 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
     )
     site.files.update(badges.files(context, env))
     site.files.update(script_data.files(context))
+    site.files.update(vocabulary.files(context))
     site.files.update(_assets(env))
     site.not_found = env.get_template("parts/not-found.html.jinja").render(shared)
     return site

@@ -1,6 +1,6 @@
 """How counts and statuses are said, the same on every page and in every report."""
 
-from opsatlas.analysis.tally import Status, Tally
+from opsatlas.analysis.cases.tally import Status, Tally
 
 STATUS_NAMES: dict[Status, str] = {
     "full": "Full",

@@ -11,8 +11,8 @@ from itertools import accumulate, combinations
 from operator import or_
 from typing import Any, Literal, NamedTuple
 
-from opsatlas.analysis import bitsets
-from opsatlas.analysis.index import OpIndex, Value, as_number
+from opsatlas.analysis.cases import bitsets
+from opsatlas.analysis.cases.index import OpIndex, Value, as_number
 from opsatlas.catalog import types
 from opsatlas.catalog.params import Kind, Param
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from opsatlas.analysis.index import OpIndex, Verdicts
+from opsatlas.analysis.cases.index import OpIndex, Verdicts
 from opsatlas.analysis.rules import wording
 from opsatlas.analysis.rules.conditions import Rule, vocabulary
 from opsatlas.analysis.rules.search import Search

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import itemgetter
 
-from opsatlas.analysis import bitsets
+from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.rules.conditions import CHEAPEST, Condition, Rule, Vocabulary, groups_among
 
 MOST_RULES = 12

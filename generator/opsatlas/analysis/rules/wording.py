@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from opsatlas.analysis.index import Value, as_number
+from opsatlas.analysis.cases.index import Value, as_number
 from opsatlas.analysis.rules.conditions import Condition, Feature, Rule
 from opsatlas.analysis.rules.search import Search
 

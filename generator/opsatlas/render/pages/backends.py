@@ -6,9 +6,9 @@ from opsatlas.analysis.backends import Backend
 from opsatlas.catalog import types
 from opsatlas.render import words
 from opsatlas.render.addresses import Links
-from opsatlas.render.change_summary import summarise
 from opsatlas.render.heatmap import Cell, Group, Row, cells
 from opsatlas.render.page import Context, Page
+from opsatlas.render.reports.change_summary import summarise
 
 
 def pages(context: Context) -> Iterator[Page]:

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opsatlas.analysis.history import Level
+from opsatlas.analysis.changes.history import Level
 from opsatlas.render.page import Context, Page
 
 WIDTH, HEIGHT = 240, 72

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from opsatlas.analysis.comparison import ops_ahead
+from opsatlas.analysis.head_to_head import ops_ahead
 from opsatlas.render.page import Context, Page
 
 

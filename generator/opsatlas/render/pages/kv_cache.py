@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from opsatlas.analysis.index import OpIndex
+from opsatlas.analysis.cases.index import OpIndex
+from opsatlas.analysis.cases.tally import Tally
 from opsatlas.analysis.kv_cache import ATTENTION, WRITE, WRITE_TYPE, KvCache
-from opsatlas.analysis.tally import Tally
 from opsatlas.render.addresses import Links
+from opsatlas.render.files.script_data import renames
 from opsatlas.render.heatmap import Cell, Group, Row, cells, look
 from opsatlas.render.page import Context, Page
-from opsatlas.render.script_data import renames
 
 _MOST_ROWS = 2_000
 

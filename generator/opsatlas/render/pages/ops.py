@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from opsatlas.analysis.backends import Backend
-from opsatlas.analysis.index import OpIndex
+from opsatlas.analysis.cases.index import OpIndex
+from opsatlas.analysis.cases.tally import Tally
 from opsatlas.analysis.rules.explain import Explanation
-from opsatlas.analysis.tally import Tally
 from opsatlas.catalog.ops import Op
 from opsatlas.catalog.params import KINDS
 from opsatlas.render import probe_commands, words

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from opsatlas.analysis.align import align
-from opsatlas.analysis.memo import remember_last
+from opsatlas.analysis.cases.align import align
+from opsatlas.analysis.cases.memo import remember_last
 from opsatlas.tables.model import Table
 
 VERDICT = pl.Enum(["yes", "no", "conflict"])

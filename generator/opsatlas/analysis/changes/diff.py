@@ -8,11 +8,11 @@ from typing import Any, Self
 
 import polars as pl
 
-from opsatlas.analysis.cases import VERDICT, merge_verdicts, number_cases
-from opsatlas.analysis.index import index_ops
-from opsatlas.analysis.pairing import CELL, pair_cases
+from opsatlas.analysis.cases.index import index_ops
+from opsatlas.analysis.cases.results import VERDICT, merge_verdicts, number_cases
+from opsatlas.analysis.cases.tally import Status, Tally
+from opsatlas.analysis.changes.pairing import CELL, pair_cases
 from opsatlas.analysis.rules.explain import describe_cases
-from opsatlas.analysis.tally import Status, Tally
 from opsatlas.catalog import ops
 
 _NOTHING = pl.DataFrame(schema=dict.fromkeys([*CELL, "case"], pl.String) | {"verdict": VERDICT})

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import polars as pl
 
 from opsatlas import limits
-from opsatlas.analysis import bitsets
-from opsatlas.analysis.align import ITEM
-from opsatlas.analysis.memo import remember_last
-from opsatlas.analysis.tally import Tally
+from opsatlas.analysis.cases import bitsets
+from opsatlas.analysis.cases.align import ITEM
+from opsatlas.analysis.cases.memo import remember_last
+from opsatlas.analysis.cases.tally import Tally
 from opsatlas.catalog import params, types
 from opsatlas.errors import InputError
 
@@ -105,7 +105,7 @@ def index_ops(cases: pl.DataFrame, verdicts: pl.DataFrame) -> dict[str, OpIndex]
     """`cases` has op, position and case; `verdicts` has op, position, backend and verdict."""
     indexes = {op: replace(index, verdicts={}) for op, index in _index_values(cases).items()}
     sets: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
-    for op, backend, verdict, *words in bitsets.words(verdicts, "op", "backend", "verdict").rows():
+    for op, backend, verdict, *words in bitsets.chunks(verdicts, "op", "backend", "verdict").rows():
         sets[op, backend][verdict] = bitsets.assemble(*words)
     for (op, backend), found in sets.items():
         yes, no, conflict = Verdicts(**found)
@@ -121,7 +121,7 @@ def _index_values(spellings: pl.DataFrame) -> dict[str, OpIndex]:
     sizes: dict[str, int] = dict(cases.group_by("op").len().rows())
     items = cases.select("op", "position", "case", item=pl.col("case").str.extract_all(ITEM))
     spelled = dict(_longest_spellings(items))
-    words = bitsets.words(items.drop("case").explode("item").drop_nulls(), "op", "item")
+    words = bitsets.chunks(items.drop("case").explode("item").drop_nulls(), "op", "item")
     for op, count in sorted(words.group_by("op").len().rows()):
         _enforce(op, count * sizes[op], limits.INDEX_BITS, "cases times distinct parameter values")
     found: dict[str, dict[str, dict[Value, int]]] = {op: {} for op in sorted(sizes)}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from opsatlas.analysis.diff import Change, Diff
+from opsatlas.analysis.changes.diff import Change, Diff
 from opsatlas.render import words
 
 SPLIT_REASON = "a new parameter now decides the verdict"

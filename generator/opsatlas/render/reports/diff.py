@@ -9,7 +9,7 @@ from opsatlas.catalog import ops
 from opsatlas.loading.changes import Comparison
 from opsatlas.render import words
 from opsatlas.render.addresses import Links, Names
-from opsatlas.render.change_summary import BackendSummary, summarise
+from opsatlas.render.reports.change_summary import BackendSummary, summarise
 
 # GitHub's limit on a comment, less room for what a workflow adds.
 COMMENT_LENGTH = 65_536 - 536

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import jinja2
 
-from opsatlas.analysis.tally import Status
+from opsatlas.analysis.cases.tally import Status
 from opsatlas.render import words
 from opsatlas.render.page import Context
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from opsatlas.analysis.align import ITEM
+from opsatlas.analysis.cases.align import ITEM
 
 CELL = ["backend", "op"]
 

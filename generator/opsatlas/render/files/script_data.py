@@ -5,20 +5,18 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opsatlas.analysis import bitsets
-from opsatlas.analysis.comparison import verdict_patterns
-from opsatlas.analysis.index import OpIndex
-from opsatlas.catalog import alignment, backends, ops, types
+from opsatlas.analysis.cases import bitsets
+from opsatlas.analysis.cases.index import OpIndex
+from opsatlas.analysis.head_to_head import verdict_patterns
+from opsatlas.catalog import alignment
 from opsatlas.render import probe_commands
-from opsatlas.render.addresses import Links
-from opsatlas.render.api import dumps
+from opsatlas.render.files.api import dumps
 from opsatlas.render.page import Context
 
 FOLDER = "assets/opsatlas/data"
 
 
 def files(context: Context) -> Iterator[tuple[str, str]]:
-    yield f"{FOLDER}/names.json", dumps(_names(context))
     yield f"{FOLDER}/compare.json", dumps(_compare(context))
     for op, index in context.atlas.indexes.items():
         yield f"{FOLDER}/cases/{context.names.ops[op]}.json", dumps(_explorer(context, index))
@@ -75,7 +73,7 @@ def _commands(context: Context) -> Iterator[tuple[str, dict[str, object]]]:
         spellings.select("op", "position")[cases.verdicts["spelling"]]
     )
     users: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
-    for op, backend, *words in bitsets.words(used, "op", "backend").sort("op", "backend").rows():
+    for op, backend, *words in bitsets.chunks(used, "op", "backend").sort("op", "backend").rows():
         users[op][backend] = _packed(bitsets.assemble(*words))
     prefixes = {backend.name: probe_commands.prefix(backend) for backend in context.atlas.backends}
     for op, positions, selectors in (
@@ -99,44 +97,4 @@ def _compare(context: Context) -> dict[str, object]:
             }
             for op in context.atlas.cells
         ],
-    }
-
-
-def _names(context: Context) -> dict[str, object]:
-    """What the question box recognises. A name without `url` is known, but has no table."""
-    atlas, links = context.atlas, context.links("")
-    spellings = backends.spellings()
-    return {
-        "ops": [
-            {"name": op, "aliases": ops.aliases(op)}
-            | (_probed_op(links, atlas.indexes[op]) if op in atlas.cells else {})
-            for op in dict.fromkeys([*atlas.cells, *ops.known()])
-        ],
-        "backends": [
-            {"name": name, "aliases": [alias for alias in spellings if spellings[alias] == name]}
-            | (
-                {"url": links.backend(name), "anchor": context.names.anchors[name]}
-                if name in atlas.totals
-                else {}
-            )
-            for name in dict.fromkeys([*context.backends, *spellings.values()])
-        ],
-        "types": [
-            {"name": name, "aliases": []}
-            | ({"url": links.type(name)} if name in atlas.types else {})
-            for name in dict.fromkeys([*atlas.types, *types.families()])
-        ],
-        "umbrellas": ops.umbrellas(),
-        "kvCache": links.page("kv-cache"),
-        "compare": links.page("compare"),
-        "gaps": links.page("gaps"),
-    }
-
-
-def _probed_op(links: Links, index: OpIndex) -> dict[str, object]:
-    uses = (use for use in types.weight_uses() if use.op == index.op and use.key in index.values)
-    return {
-        "url": links.op(index.op),
-        "typeKeys": [key for key in index.values if index.meanings[key].kind == "type"],
-        "asWeight": next(({"key": use.key, "form": use.form} for use in uses), None),
     }

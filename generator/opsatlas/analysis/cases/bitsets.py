@@ -11,7 +11,7 @@ _WORD = 64
 _POWERS = pl.Series([1 << bit for bit in range(_WORD)], dtype=pl.UInt64)
 
 
-def words(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
+def chunks(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
     """For each combination of the keys, the nonzero words of the set of its `position`s."""
     position = frame["position"]
     return (

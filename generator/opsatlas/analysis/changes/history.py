@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from opsatlas.analysis.diff import Change, Diff
+from opsatlas.analysis.changes.diff import Change, Diff
 from opsatlas.sources.log import Commit
 from opsatlas.tables.model import Finding
 

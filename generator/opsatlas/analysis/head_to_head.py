@@ -3,7 +3,7 @@
 from collections import Counter
 
 from opsatlas.analysis.atlas import Atlas
-from opsatlas.analysis.index import OpIndex
+from opsatlas.analysis.cases.index import OpIndex
 
 
 def ops_ahead(atlas: Atlas) -> Counter[tuple[str, str]]:

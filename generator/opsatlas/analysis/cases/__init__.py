@@ -1,0 +1,1 @@
+"""From rows to aligned cases, their verdicts, and an index of both."""

@@ -1,0 +1,1 @@
+"""The files of a site that are not pages: the API, badges, and data for the scripts."""
