@@ -60,6 +60,20 @@ def upstream_site(upstream_checkout, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def november(outside_data, tmp_path_factory):
+    """llama.cpp's fourteen tables of 2026-11-23."""
+    folder = tmp_path_factory.mktemp("november")
+    subprocess.run(["tar", "xf", outside_data / "upstream-2026-11.tar.xz"], cwd=folder, check=True)
+    return folder / "upstream-2026-11"
+
+
+@pytest.fixture(scope="session")
+def november_site(november, tmp_path_factory):
+    site = tmp_path_factory.mktemp("november") / "site"
+    return build(november, site, "--site-url", "https://example.org/atlas/")
+
+
+@pytest.fixture(scope="session")
 def sample_site(tmp_path_factory):
     return build(
         SAMPLE,

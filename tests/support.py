@@ -126,3 +126,16 @@ class Repo:
         self.git("add", "-A")
         self.git("commit", "-q", "-m", subject, date=date)
         return self.git("rev-parse", "HEAD")
+
+
+def dates(source, folder):
+    """Each backend's date in summary.json."""
+    return {
+        name: b["updated"] for name, b in api(export(source, folder), "summary")["backends"].items()
+    }
+
+
+def marks(result):
+    """The last row of what `opsatlas table` printed, without its op."""
+    assert result.status == 0, result.err
+    return result.out.splitlines()[-1].split("|", 2)[2].replace(" ", "")

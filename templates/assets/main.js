@@ -7,6 +7,7 @@ const WIDGETS = {
   "[data-matrix-filter]": () => import("./matrix-filter.js"),
   "[data-cache-filter]": () => import("./cache-filter.js"),
   "[data-compare]": () => import("./compare.js"),
+  "[data-models]": () => import("./models.js"),
   "[data-explorer]": () => import("./explorer.js"),
 };
 

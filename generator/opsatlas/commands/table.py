@@ -1,8 +1,9 @@
 import sys
 from pathlib import Path
 
+from opsatlas.commands.table_update import with_table
 from opsatlas.errors import InputError
-from opsatlas.render.reports.support_table import support_table, with_table
+from opsatlas.render.reports.support_table import support_table
 from opsatlas.sources import open_source
 from opsatlas.tables.collection import read_source
 

@@ -1,14 +1,11 @@
 """The one-table summary that llama.cpp keeps in docs/ops.md."""
 
-import re
 from collections import defaultdict
 
-from opsatlas.errors import InputError
 from opsatlas.render.addresses import Links, Names
 from opsatlas.tables.collection import Collection
 
 FULL, PARTIAL, NONE, UNPROBED = "✅", "🟡", "❌", "❔"
-_TABLE = re.compile(rb"^\| *Operation *\|.*\n\|[-:| ]+(?:\r?\n\|[^\r\n]*)*", re.MULTILINE)
 
 
 def support_table(collection: Collection, *, upstream: bool, site_url: str = "") -> str:
@@ -34,16 +31,3 @@ def support_table(collection: Collection, *, upstream: bool, site_url: str = "")
         marks = (mark(seen.get((op, backend))) for backend in backends)
         lines.append(f"| {name:>32} | {' | '.join(marks)} |")
     return "\n".join(lines) + "\n"
-
-
-def with_table(location: str, document: bytes, table: str) -> bytes:
-    """The document with its table replaced, and every other byte as it was."""
-    found = list(_TABLE.finditer(document))
-    if len(found) != 1:
-        raise InputError(
-            f"{location}: expected one table whose header starts with '| Operation |', and found "
-            f"{len(found)}. Paste the output of `opsatlas table` there once."
-        )
-    line_end = "\r\n" if b"\r\n" in found[0][0] else "\n"
-    start, end = found[0].span()
-    return document[:start] + line_end.join(table.splitlines()).encode() + document[end:]
