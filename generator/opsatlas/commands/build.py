@@ -16,10 +16,11 @@ def run(
     history: bool,
     repo_url: str | None,
     templates: Path | None,
+    title: str | None = None,
 ) -> int:
     with (
         replacing(site_dir, "build") as staging,
-        standalone_config(source, site_url, history, repo_url, templates) as config_file,
+        standalone_config(source, site_url, history, repo_url, templates, title) as config_file,
         mkdocs_errors(),
     ):
         config = load_config(config_file, site_dir=str(staging))

@@ -18,13 +18,14 @@ def run(
     history: bool,
     repo_url: str | None,
     templates: Path | None,
+    title: str | None = None,
 ) -> int:
     with replacing(project_dir, "export") as staging:
         atlas = load_atlas(open_source(source), history=history, repo_url=repo_url)
         site = render_site(Context(atlas, site_url=site_url), templates)
         env = environment(templates)
         files = {f"docs/{path}": content for path, content in site.files.items()}
-        files["mkdocs.yml"] = _config(source_of(env, "theme/mkdocs.yml"), site, site_url)
+        files["mkdocs.yml"] = _config(source_of(env, "theme/mkdocs.yml"), site, site_url, title)
         files["overrides/not-found.html"] = site.not_found
         for name in ("main.html", "404.html", "open-graph.html"):
             files[f"overrides/{name}"] = source_of(env, f"theme/{name}")
@@ -35,8 +36,9 @@ def run(
     return 0
 
 
-def _config(base: str, site: Site, site_url: str) -> str:
+def _config(base: str, site: Site, site_url: str, title: str | None) -> str:
     config = yaml.safe_load(base)
+    config["site_name"] = title or config["site_name"]
     config["theme"]["custom_dir"] = "overrides"
     config["plugins"] = [{name: options} for name, options in config["plugins"].items()]
     config |= {

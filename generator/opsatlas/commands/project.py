@@ -40,12 +40,18 @@ def _below_error(record: logging.LogRecord) -> bool:
 
 @contextlib.contextmanager
 def standalone_config(
-    source: str, site_url: str, history: bool, repo_url: str | None, templates: Path | None
+    source: str,
+    site_url: str,
+    history: bool,
+    repo_url: str | None,
+    templates: Path | None,
+    title: str | None,
 ) -> Iterator[io.StringIO]:
     """Kept in memory, since a source's URL may hold credentials."""
     # Its notice is for those who chose the theme themselves.
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     config = yaml.safe_load(source_of(environment(templates), "theme/mkdocs.yml"))
+    config["site_name"] = title or config["site_name"]
     config["plugins"]["opsatlas"] = {
         "source": source,
         "history": history,
