@@ -20,6 +20,16 @@ def families() -> dict[str, str]:
     return {name: family for family, names in load("types")["families"].items() for name in names}
 
 
+def name_of(spelled: str) -> str:
+    """A known type in any letter case, as ggml spells it (`q4_K`); an unknown one is unchanged."""
+    return _spellings().get(spelled.lower(), spelled)
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    return {name.lower(): name for name in families()}
+
+
 def family(name: str) -> str:
     return families().get(name, "Other")
 
