@@ -4,7 +4,7 @@ import { element, LOAD_FAILED, load, root } from "./site.js";
 
 export function start(form) {
   const input = form.querySelector("input");
-  const reply = form.querySelector(".oa-answer");
+  const reply = form.parentElement.querySelector("[data-answer], .oa-answer");
 
   async function ask(question, go) {
     const found = await load("names").then(

@@ -1,4 +1,5 @@
 // Starts whatever the page needs. Each widget's code is loaded only where it is used.
+import { start as startEveryPage } from "./every-page.js";
 import { keepHeadingsInView } from "./headings.js";
 import { root } from "./site.js";
 
@@ -15,13 +16,11 @@ async function start() {
   for (const blank of document.querySelectorAll("[data-site-url]")) {
     blank.textContent = root.href;
   }
-  // Material leaves its search dialog without a name.
-  document.querySelector(".md-search:not([aria-label])")?.setAttribute("aria-label", "Search");
   const starting = Object.entries(WIDGETS).map(async ([selector, load]) => {
     const element = document.querySelector(selector);
     if (element) await (await load()).start(element);
   });
-  await Promise.all(starting);
+  await Promise.all([...starting, startEveryPage()]);
   document.documentElement.dataset.opsatlas = "ready";
 }
 
