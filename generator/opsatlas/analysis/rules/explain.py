@@ -41,6 +41,19 @@ def explain_cells(index: OpIndex, backends: list[str]) -> dict[str, Explanation]
     return {backend: _explain(index, index.of(backend)) for backend in backends}
 
 
+def explain_failures(index: OpIndex, failed: int, passed: int) -> Explanation:
+    """Which of the cases that were run computed a wrong result. The verdict "yes" means "fails"."""
+    if not failed:
+        return Explanation("yes", [], "No case that was run fails", [])
+    if not passed:
+        return Explanation("no", [], "Every case that was run fails", [])
+    found = _cheapest([Search(vocabulary(index, failed | passed), failed, passed)])
+    if not found:
+        return Explanation(None, [], f"There is {NO_SIMPLE_RULE} for which cases fail", [])
+    search, rules = found
+    return Explanation("yes", rules, "Fails when:", wording.clauses(rules, search))
+
+
 def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> str:
     """Which cases the wanted ones are."""
     if not unwanted:
