@@ -30,7 +30,7 @@ def describe_backends(collection: Collection, dates: dict[str, Dating]) -> list[
     newest = max((dating.date for dating in datings.values() if dating.date), default=None)
     described = []
     for name, tables in collection.by_backend.items():
-        devices = sorted({p.device for table in tables for p in table.probes if p.backend == name})
+        devices = sorted({p.device for table in tables for p in table.groups if p.backend == name})
         date = datings[name].date
         described.append(
             Backend(

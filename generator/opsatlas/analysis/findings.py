@@ -7,7 +7,7 @@ import polars as pl
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.cases import bitsets
 from opsatlas.catalog import ops
-from opsatlas.tables.model import Finding
+from opsatlas.tables.findings import Finding
 
 LISTED = 50
 

@@ -18,7 +18,7 @@ def run(source: str, strict: bool) -> int:
         level = "warning" if finding.suspect else "note"
         print(f"{where}: {level}: {finding.message} [{finding.kind}]")
     warnings = sum(finding.suspect for finding in findings)
-    rows = sum(probe.rows for probe in atlas.collection.probes)
+    rows = sum(probe.rows for probe in atlas.collection.groups)
     print(
         f"{words.count(len(atlas.collection.tables), 'table')}, {words.count(rows, 'row')}: "
         f"{words.count(warnings, 'warning')}, {words.count(len(findings) - warnings, 'note')}",

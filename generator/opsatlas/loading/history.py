@@ -22,7 +22,8 @@ from opsatlas.sources.log import Commit
 from opsatlas.sources.model import Entry, Tracking
 from opsatlas.sources.revision import entries_of
 from opsatlas.tables.collection import read_entry
-from opsatlas.tables.model import Finding, Table
+from opsatlas.tables.findings import Finding
+from opsatlas.tables.model import Table
 
 log = logging.getLogger(__name__)
 

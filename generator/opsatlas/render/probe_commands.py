@@ -5,7 +5,6 @@ import shlex
 import polars as pl
 
 from opsatlas.analysis.backends import Backend
-from opsatlas.analysis.cases.align import is_model_graph
 
 
 def prefix(backend: Backend) -> str:
@@ -19,5 +18,4 @@ def selector() -> pl.Expr:
     exact = (
         pl.when(params.str.contains(")", literal=True)).then(op).otherwise(op + "(" + params + ")")
     )
-    graph = pl.when(is_model_graph()).then(pl.lit("--test-file ops.txt ")).otherwise(pl.lit(""))
-    return graph + "-o '" + exact + "'"
+    return "-o '" + exact + "'"

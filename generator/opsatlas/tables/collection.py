@@ -12,7 +12,8 @@ from opsatlas import limits, progress
 from opsatlas.catalog import ops
 from opsatlas.errors import InputError, printable
 from opsatlas.sources.model import NOTES_FILE, Entry, Source
-from opsatlas.tables.model import PROBE_COMMAND, Finding, Probe, Table
+from opsatlas.tables.findings import Finding
+from opsatlas.tables.model import PROBE_COMMAND, RowGroup, Table
 from opsatlas.tables.notes import Notes, read_notes
 from opsatlas.tables.reader import read_table
 from opsatlas.tables.strays import NoTableError
@@ -46,11 +47,11 @@ class Collection:
 
     @cached_property
     def ops(self) -> set[str]:
-        return {probe.op for probe in self.probes}
+        return {probe.op for probe in self.groups}
 
     @cached_property
-    def probes(self) -> list[Probe]:
-        return [probe for table in self.tables for probe in table.probes]
+    def groups(self) -> list[RowGroup]:
+        return [probe for table in self.tables for probe in table.groups]
 
     def is_excerpt(self, backend: str) -> bool:
         tables = self.by_backend[backend]
@@ -61,10 +62,10 @@ class Collection:
         for backend, tables in self.by_backend.items():
             if len(tables) > 1:
                 names = ", ".join(printable(table.name) for table in tables)
-                line = min(p.first_line for p in tables[1].probes if p.backend == backend)
+                line = min(p.first_line for p in tables[1].groups if p.backend == backend)
                 message = f"{backend} is spread over several files, which are merged: {names}."
                 found.append(Finding("spread", tables[1].name, line, message))
-            probes = [p for table in tables for p in table.probes if p.backend == backend]
+            probes = [p for table in tables for p in table.groups if p.backend == backend]
             if not self.is_excerpt(backend) and ops.stops_early({probe.op for probe in probes}):
                 message = (
                     f"{backend}'s table starts like a whole run but lacks its end. Run the probe "

@@ -1,5 +1,7 @@
 """What a valid cell looks like. Anything else is refused, so markup never enters through a row."""
 
+import polars as pl
+
 from opsatlas import limits
 
 OP = r"[A-Za-z][A-Za-z0-9_]{0,63}"
@@ -15,3 +17,9 @@ PARAMS = rf"^(?:{_ITEM}(?:,{_ITEM})*|{_GRAPH})?$"
 
 # Leaves room for the other cells within a line.
 PARAMS_LENGTH = limits.LINE_LENGTH - 512
+
+
+def is_graph_node() -> pl.Expr:
+    """Whether `params` describes a node of a model's graph. Only those list their sources."""
+    params = pl.col("params")
+    return params.str.contains(",sources=", literal=True) | params.str.starts_with("sources=")

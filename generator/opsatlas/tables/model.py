@@ -1,42 +1,16 @@
 """What reading a table gives."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
-FindingKind = Literal[
-    "skipped",
-    "disagreement",
-    "spread",
-    "cut off",
-    "conflict",
-    "repeats",
-    "unknown",
-    "unused note",
-    "old version",
-]
-_SUSPECT: set[FindingKind] = {"skipped", "disagreement", "spread", "cut off"}
+from opsatlas.tables.findings import Finding
 
 PROBE_COMMAND = "test-backend-ops support --output csv -b DEVICE > BACKEND.csv"
 
 
-@dataclass(frozen=True)
-class Finding:
-    """Something worth a look that does not stop a build."""
-
-    kind: FindingKind
-    file: str
-    line: int | None
-    message: str
-
-    @property
-    def suspect(self) -> bool:
-        """Whether it casts doubt on the table itself, and so fails `check --strict`."""
-        return self.kind in _SUSPECT
-
-
-class Probe(NamedTuple):
+class RowGroup(NamedTuple):
     """The rows of a table that share a device, an op and a verdict."""
 
     backend: str
@@ -46,20 +20,33 @@ class Probe(NamedTuple):
     accepted: bool
     rows: int
     first_line: int
+    last_line: int
+    tested: bool = False
+    """The rows come from test mode, which computes the cases that it accepts."""
+    failed: bool = False
+    """The cases were accepted and computed a wrong result."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """One file. Cases of the test suite and nodes of a model's graph are kept apart."""
+
     name: str
     location: str
     rows: pl.LazyFrame
-    """Columns: line, backend, op, params, accepted."""
-    probes: list[Probe]
+    """The suite's rows: line, backend, device, op, params, accepted, tested and failed."""
+    groups: list[RowGroup]
+    """The suite's rows in summary, in the order of the file."""
+    nodes: pl.DataFrame | None
+    """The rows of a model's graph, with the same columns, if the file has any."""
     findings: list[Finding]
     excerpt: bool
     """The text says that rows were left out."""
     last_line: int
+    device_notes: dict[str, str] = field(default_factory=dict)
+    """The hardware behind each device, where the file names it."""
 
     @property
     def backends(self) -> set[str]:
-        return {probe.backend for probe in self.probes}
+        """The backends that have rows of the suite here."""
+        return {group.backend for group in self.groups}

@@ -9,9 +9,10 @@ import webencodings
 from opsatlas import limits
 from opsatlas.catalog import backends, ops
 from opsatlas.errors import InputError, place, printable
-from opsatlas.tables import strays, validation
+from opsatlas.tables import grammar, strays, validation
+from opsatlas.tables.findings import Finding
 from opsatlas.tables.layout import COLUMNS, Layout, find_layout
-from opsatlas.tables.model import PROBE_COMMAND, Finding, Probe, Table
+from opsatlas.tables.model import PROBE_COMMAND, RowGroup, Table
 
 _SUPPORTED = {
     "yes": re.compile(r"1(?:[.,]0+)?(?:e\+?0+)?|true|yes", re.IGNORECASE),
@@ -121,14 +122,18 @@ def _read_line_by_line(
 
 def _group(rows: pl.DataFrame) -> pl.DataFrame:
     """All cells but the parameters take few values, so they are checked once for each group."""
-    groups = rows.lazy().group_by(*validation.CELL_RULES).agg(pl.len(), pl.col("line").min())
+    groups = (
+        rows.lazy()
+        .group_by(*validation.CELL_RULES, is_node=grammar.is_graph_node())
+        .agg(pl.len(), pl.col("line").min(), last_line=pl.col("line").max())
+    )
     return groups.sort("line").collect(engine="in-memory")
 
 
 def _refuse_damaged_name(table: Table, *, ends_mid_line: bool) -> None:
     """A row cut in its last cell, or with a log line stuck to it, would pass as another backend."""
-    by_device: dict[str, dict[str, list[Probe]]] = defaultdict(lambda: defaultdict(list))
-    for probe in table.probes:
+    by_device: dict[str, dict[str, list[RowGroup]]] = defaultdict(lambda: defaultdict(list))
+    for probe in table.groups:
         by_device[probe.device][probe.reg_name].append(probe)
     for names in by_device.values():
         for name, [probe, *more] in reversed(names.items()):
@@ -153,15 +158,18 @@ def _table(
     findings: list[Finding],
     excerpt: bool,
 ) -> Table:
-    probes = []
+    suite = []
     backend_of, op_of = {}, {}
-    columns = ("reg_name", "device", "op", "supported", "verdict", "len", "line")
-    for reg_name, device, spelled, supported, verdict, count, line in zip(
-        *(groups[column].to_list() for column in columns), strict=True
-    ):
+    names = ("reg_name", "device", "op", "supported", "verdict")
+    for reg_name, device, spelled, supported, verdict, count, line, last, is_node in groups.select(
+        *names, "len", "line", "last_line", "is_node"
+    ).rows():
         backend = backend_of[f"{reg_name}/{device}"] = backends.name_of(reg_name, device)
         op = op_of[spelled] = ops.name_of(spelled)
-        probes.append(Probe(backend, reg_name, device, op, verdict == "yes", count, line))
+        if not is_node:
+            suite.append(
+                RowGroup(backend, reg_name, device, op, verdict == "yes", count, line, last)
+            )
         if not _SUPPORTED[verdict].fullmatch(supported):
             message = (
                 f"{op}: supported is '{printable(supported)}' but error_message is '{verdict}' "
@@ -174,8 +182,15 @@ def _table(
         backend=pl.lit(only_backend.pop())
         if len(only_backend) == 1
         else (pl.col("reg_name") + "/" + pl.col("device")).replace_strict(backend_of),
+        device="device",
         op=pl.col("op").replace({old: new for old, new in op_of.items() if old != new}),
         params="params",
         accepted=pl.col("verdict") == "yes",
+        tested=pl.lit(False),
+        failed=pl.lit(False),
     )
-    return Table(name, location, named, probes, findings, excerpt, rows["line"][-1])
+    nodes = None
+    if groups["is_node"].any():
+        nodes = named.filter(grammar.is_graph_node()).collect()
+        named = named.filter(~grammar.is_graph_node())
+    return Table(name, location, named, suite, nodes, findings, excerpt, rows["line"][-1])

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from opsatlas.errors import InputError, place, printable
 from opsatlas.tables import validation
+from opsatlas.tables.findings import Finding
 from opsatlas.tables.layout import Layout, parse_header
-from opsatlas.tables.model import PROBE_COMMAND, Finding
+from opsatlas.tables.model import PROBE_COMMAND
 
 EXCERPT_NOTICE = "too large to be shown"
 

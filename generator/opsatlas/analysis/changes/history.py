@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from opsatlas.analysis.changes.diff import Change, Diff
 from opsatlas.sources.log import Commit
-from opsatlas.tables.model import Finding
+from opsatlas.tables.findings import Finding
 
 
 class Event(NamedTuple):

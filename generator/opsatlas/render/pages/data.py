@@ -15,9 +15,9 @@ def pages(context: Context) -> Iterator[Page]:
         {
             "name": printable(table.name),
             "backends": sorted(table.backends),
-            "devices": sorted({probe.device for probe in table.probes}),
-            "rows": sum(probe.rows for probe in table.probes),
-            "ops": len({probe.op for probe in table.probes}),
+            "devices": sorted({probe.device for probe in table.groups}),
+            "rows": sum(probe.rows for probe in table.groups),
+            "ops": len({probe.op for probe in table.groups}),
         }
         for table in sorted(context.atlas.collection.tables, key=lambda table: table.name.lower())
     ]

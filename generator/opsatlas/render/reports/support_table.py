@@ -10,7 +10,7 @@ FULL, PARTIAL, NONE, UNPROBED = "✅", "🟡", "❌", "❔"
 
 def support_table(collection: Collection, *, upstream: bool, site_url: str = "") -> str:
     seen: dict[tuple[str, str], set[bool]] = defaultdict(set)
-    for probe in collection.probes:
+    for probe in collection.groups:
         seen[probe.op, (probe.reg_name or probe.device) if upstream else probe.backend].add(
             probe.accepted
         )
