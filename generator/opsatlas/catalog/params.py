@@ -22,9 +22,17 @@ _GRAPH_PARTS: dict[str, tuple[Kind, str]] = {
 
 @dataclass(frozen=True)
 class Param:
+    """The meaning of one key of one op. `params.toml` explains the kinds."""
+
     kind: Kind
     label: str = ""
     value_names: dict[str, str] = field(default_factory=dict)
+
+    def name_of(self, value: str | None) -> str:
+        """The catalog's words for a value, if it has any. None is a case without the key."""
+        if value is None:
+            return self.value_names.get("absent", "")
+        return self.value_names.get(value) or self.value_names.get("other", "")
 
 
 def get(op: str, key: str, values: Collection[str | None]) -> Param:
@@ -34,7 +42,7 @@ def get(op: str, key: str, values: Collection[str | None]) -> Param:
     whole, _, element = key.removesuffix("]").partition("[")
     if element:
         parent = get(op, whole, values)
-        label = f"{parent.label}, axis {element}" if parent.label else ""
+        label = f"axis {element} of the {parent.label}" if parent.label else ""
         return Param("structure" if parent.kind == "structure" else "size", label)
     if source := _GRAPH_SOURCE.fullmatch(key):
         kind, part = _GRAPH_PARTS[source[2]]
@@ -43,6 +51,7 @@ def get(op: str, key: str, values: Collection[str | None]) -> Param:
 
 
 def _kind_from_values(key: str, values: set[str]) -> Kind:
+    """A guess at the kind of a key that the catalog lacks."""
     if values & types.families().keys() or key.startswith("type_"):
         return "type"
     if values <= {"0", "1"} or all(value[:1].isalpha() for value in values):
@@ -52,6 +61,7 @@ def _kind_from_values(key: str, values: set[str]) -> Kind:
 
 @cache
 def _known(op: str) -> dict[str, Param]:
+    """The op's keys: the defaults, overridden by each later group that names the op."""
     known: dict[str, Param] = {}
     for ops, params in _groups():
         if not ops or op in ops:

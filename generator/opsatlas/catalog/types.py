@@ -7,7 +7,20 @@ from opsatlas.catalog import load
 
 
 @dataclass(frozen=True)
+class Group:
+    """Types that a rule may name together, such as every K-quant."""
+
+    name: str
+    members: frozenset[str]
+    hint: str
+    """How to recognise a member; empty where the name says it."""
+    definition: str
+
+
+@dataclass(frozen=True)
 class WeightUse:
+    """An op that reads weights: the key that holds their type, and the form that models use."""
+
     op: str
     role: str
     key: str
@@ -31,14 +44,21 @@ def _spellings() -> dict[str, str]:
 
 
 def family(name: str) -> str:
+    """The type's family, or "Other" if the catalog lacks it."""
     return families().get(name, "Other")
 
 
 @cache
-def groups() -> dict[str, frozenset[str]]:
+def groups() -> dict[str, Group]:
+    """The groups by name, widest first."""
     return {
-        group: frozenset(name for name, family in families().items() if family in members)
-        for group, members in load("types")["groups"].items()
+        name: Group(
+            name,
+            frozenset(member for member in families() if family(member) in entry["families"]),
+            entry.get("hint", ""),
+            entry["definition"],
+        )
+        for name, entry in load("types")["groups"].items()
     }
 
 
@@ -48,8 +68,10 @@ def is_plain(name: str) -> bool:
 
 
 def in_order(names: set[str]) -> list[str]:
+    """Known types in the catalog's order, then the others by name."""
     return [name for name in families() if name in names] + sorted(names - families().keys())
 
 
 def weight_uses() -> list[WeightUse]:
+    """Where inference reads weights."""
     return [WeightUse(**entry) for entry in load("types")["weights"]]

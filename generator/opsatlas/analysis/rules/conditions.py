@@ -205,7 +205,7 @@ def vocabulary(index: OpIndex, probed: int) -> Vocabulary:
 def groups_among(values: tuple[Value, ...]) -> dict[str, tuple[Value, ...]]:
     """The named groups of types that are worth naming among these, widest first."""
     members = {
-        name: tuple(value for value in values if value in group)
+        name: tuple(value for value in values if value in group.members)
         for name, group in types.groups().items()
     }
     return {name: found for name, found in members.items() if len(found) >= _SMALLEST_GROUP}

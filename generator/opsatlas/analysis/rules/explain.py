@@ -54,8 +54,9 @@ def explain_failures(index: OpIndex, failed: int, passed: int) -> Explanation:
     return Explanation("yes", rules, "Fails when:", wording.clauses(rules, search))
 
 
-def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> str:
-    """Which cases the wanted ones are."""
+def describe_cases(index: OpIndex, wanted: int, unwanted: int, context: int = 0) -> str:
+    """Which cases the wanted ones are, as against the unwanted ones and those of `context`."""
+    unwanted = (unwanted | context) & ~wanted
     if not unwanted:
         return "every case"
     found = _cheapest([Search(vocabulary(index, wanted | unwanted), wanted, unwanted)])

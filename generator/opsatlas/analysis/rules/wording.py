@@ -89,7 +89,7 @@ def _listed_values(condition: Condition) -> str:
     naming = feature.naming(condition.values)
     if naming.values == (None,) and not naming.groups:
         return f"the case {'has' if naming.negated else 'has no'} `{feature.key}`"
-    terms = [*map(_value, naming.values), *naming.groups]
+    terms = [*map(_value, naming.values), *(f"any {name}" for name in naming.groups)]
     if naming.negated:
         said = f"neither {_either(terms, 'nor')}" if len(terms) > 1 else f"not {terms[0]}"
     else:
