@@ -12,13 +12,15 @@ SKIPPED_LINES = 10_000
 OPS = 1_000
 BACKENDS = 64
 DEVICES = 256
+RUNS = 256
 TYPES = 256
 PARAMETERS = 64
-# An op's index takes one bit for each case and distinct parameter value.
-INDEX_BITS = 2_000_000_000
+# The index takes one bit for each case of an op and each distinct parameter value of that op.
+INDEX_BITS = 200_000_000
 
 
 def enforce(where: str, count: int, limit: int, what: str) -> None:
+    """Refuse the input at `where` if it has more than `limit` of something."""
     if count > limit:
         raise InputError(
             f"{where}: {count:,} {what} is past the limit of {limit:,}. "

@@ -1,77 +1,92 @@
-"""Everything that the pages say, each part computed when first asked for."""
+"""Everything that the pages and commands say, each part computed when first asked for."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection as Names
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
 
 from opsatlas import limits
-from opsatlas.analysis.backends import Backend
-from opsatlas.analysis.cases.index import CaseError, OpIndex, index_ops
-from opsatlas.analysis.cases.results import Cases, distinct_cases
+from opsatlas.analysis.age import Age
+from opsatlas.analysis.backends import Backend, describe_backends
+from opsatlas.analysis.cases.columns import Column, find_columns
+from opsatlas.analysis.cases.index import OpIndex, index_results
+from opsatlas.analysis.cases.results import Results, collect_results
 from opsatlas.analysis.cases.tally import Status, Tally
 from opsatlas.analysis.changes.history import History
-from opsatlas.analysis.rules.explain import Explanation, explain_cells
+from opsatlas.analysis.rules.explain import Explanation, explain_cell, explain_failures
 from opsatlas.catalog import ops, types
-from opsatlas.errors import InputError, place
 from opsatlas.tables.collection import Collection
-from opsatlas.tables.model import Table
+from opsatlas.tables.runs import Run
 
 
 @dataclass
 class Atlas:
+    """A source's tables, analysed. Wherever a backend is a key, it is a column's name."""
+
     collection: Collection
-    backends: list[Backend] = field(default_factory=list)
+    ages: dict[Run, Age] = field(default_factory=dict)
     history: History = field(default_factory=History)
     repo_url: str | None = None
+    only_ops: Names[str] | None = None
+    """The ops to analyse, for a command that needs no others."""
 
     @cached_property
     def ops(self) -> list[ops.Op]:
-        return [ops.get(name) for name in ops.in_order(self.collection.ops)]
+        """The ops to analyse that any run probed, in the catalog's order."""
+        probed = self.collection.ops
+        wanted = probed if self.only_ops is None else probed.intersection(self.only_ops)
+        return [ops.get(name) for name in ops.in_order(wanted)]
 
     @cached_property
-    def cases(self) -> Cases:
-        return distinct_cases(self.collection.tables)
+    def results(self) -> Results:
+        """Every row, with its case aligned."""
+        runs = self.collection.runs
+        # Whether two runs share a column depends on all their ops.
+        has_siblings = len({run.backend for run in runs}) < len(runs)
+        return collect_results(runs, None if has_siblings else self.only_ops)
 
     @cached_property
-    def _verdicts(self) -> pl.DataFrame:
-        return self.cases.joined("op", "position")
+    def columns(self) -> list[Column]:
+        """The columns by name. Their places here are the groups of `verdicts`."""
+        return find_columns(self.collection.runs, lambda: self.results)
 
     @cached_property
-    def cells(self) -> dict[str, dict[str, Tally]]:
-        """By op and backend, counting cases as that backend's table spells them."""
-        cells = {op.name: dict.fromkeys(self.collection.by_backend, Tally()) for op in self.ops}
-        for op, backend, verdict, count in (
-            self._verdicts.group_by("op", "backend", "verdict").len().rows()
-        ):
-            cells[op][backend] = cells[op][backend]._replace(**{verdict: count})
-        return cells
+    def backends(self) -> list[Backend]:
+        """The columns as pages show them: most capable first, then accelerators, then excerpts."""
+
+        def rank(backend: Backend) -> tuple[bool, bool, int]:
+            supported = {group.op for run in backend.runs for group in run.groups if group.accepted}
+            return backend.excerpt, backend.accelerator, -len(supported)
+
+        return sorted(describe_backends(self.columns, self.ages), key=rank)
 
     @cached_property
-    def totals(self) -> dict[str, Counter[Status]]:
-        return {
-            backend: Counter(row[backend].status for row in self.cells.values())
-            for backend in self.collection.by_backend
-        }
-
-    @cached_property
-    def ranked(self) -> list[Backend]:
-        """Most supported ops first. Excerpts go last: their totals only say how long they are."""
-
-        def supported(backend: Backend) -> int:
-            totals = self.totals[backend.name]
-            return -1 if backend.excerpt else totals["full"] + totals["partial"]
-
-        return sorted(self.backends, key=supported, reverse=True)
+    def verdicts(self) -> pl.DataFrame:
+        """One verdict for each column and case, as `Results.merge` gives them."""
+        return self.results.merge([column.runs for column in self.columns])
 
     @cached_property
     def indexes(self) -> dict[str, OpIndex]:
-        try:
-            return index_ops(self.cases.spellings, self._verdicts)
-        except CaseError as error:
-            [(table, line)] = self.locate([(error.op, error.position)])
-            raise InputError(f"{place(table.location, line)}: {error}") from None
+        """By op."""
+        return index_results(self.results, self.verdicts, [column.name for column in self.columns])
+
+    @cached_property
+    def cells(self) -> dict[str, dict[str, Tally]]:
+        """By op and backend."""
+        return {
+            op.name: {b.name: self.indexes[op.name].of(b.name).tally() for b in self.backends}
+            for op in self.ops
+        }
+
+    @cached_property
+    def totals(self) -> dict[str, Counter[Status]]:
+        """By backend, how many ops have each status."""
+        return {
+            backend.name: Counter(row[backend.name].status for row in self.cells.values())
+            for backend in self.backends
+        }
 
     @cached_property
     def types(self) -> dict[str, list[str]]:
@@ -85,28 +100,29 @@ class Atlas:
 
     @cached_property
     def rules(self) -> dict[str, dict[str, Explanation]]:
-        """By op and backend, for each partial cell."""
+        """By op and backend, why each partial cell is partial."""
         return {
-            op: explain_cells(self.indexes[op], [b for b in row if row[b].status == "partial"])
+            op: {
+                backend: explain_cell(self.indexes[op], self.indexes[op].of(backend))
+                for backend, tally in row.items()
+                if tally.status == "partial"
+            }
             for op, row in self.cells.items()
         }
 
     @cached_property
-    def examples(self) -> dict[tuple[str, str], int]:
-        """By op and backend, the spelling of a case to reproduce: a refused one if there is any."""
-        rank = pl.col("verdict").replace_strict({"no": 0, "conflict": 1, "yes": 2})
-        firsts = self._verdicts.group_by("op", "backend", "verdict").agg(pl.col("spelling").min())
-        return {(op, b): n for op, b, _, n in firsts.sort(rank, descending=True).rows()}
-
-    def locate(self, cases: list[tuple[str, int]]) -> list[tuple[Table, int]]:
-        """The table and line where each op and position first stands."""
-        if not cases:
-            return []
-        wanted = pl.DataFrame(cases, schema={"op": pl.String, "position": pl.UInt32}, orient="row")
-        rows = self._verdicts.join(wanted, on=["op", "position"], how="semi")
-        last_to_first = rows.sort("table", "line", descending=True)
-        places = {
-            (op, position): (self.collection.tables[table], line)
-            for op, position, table, line in last_to_first["op", "position", "table", "line"].rows()
+    def failure_rules(self) -> dict[str, dict[str, Explanation]]:
+        """By op and backend, which cases fail in each cell where any does."""
+        return {
+            op: {
+                backend: explain_failures(self.indexes[op], self.indexes[op].of(backend))
+                for backend, tally in row.items()
+                if tally.failed
+            }
+            for op, row in self.cells.items()
         }
-        return [places[case] for case in cases]
+
+    @cached_property
+    def has_tests(self) -> bool:
+        """Whether any run computed its cases."""
+        return any(group.tested for group in self.collection.groups)

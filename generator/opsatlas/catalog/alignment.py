@@ -1,37 +1,37 @@
-"""Renamed and added parameters."""
+"""What the catalog knows of renamed and added parameters. `alignment.toml` says why."""
 
-import re
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from opsatlas.catalog import load
 
 ANY_VALUE = "*"
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
+    """A change of spelling: the items `old` become `new`, and "*" carries a value over."""
+
     old: dict[str, str]
     new: dict[str, str]
-
-    @property
-    def introduces(self) -> list[str]:
-        return [key for key in self.new if key not in self.old]
-
-    @property
-    def only_adds(self) -> bool:
-        return self.old.items() <= self.new.items()
 
 
 @cache
 def steps() -> dict[str, list[Step]]:
-    """Each drifted op's steps, in the order to apply them."""
+    """By op, its changes of spelling in the order to apply them."""
     return {
-        op: [Step(_items(old), _items(new)) for old, new in drift["steps"]]
-        for drift in load("alignment")["drift"]
-        for op in drift["ops"]
+        op: [Step(**change) for change in entry["changes"]]
+        for entry in load("alignment")["steps"]
+        for op in entry["ops"]
     }
 
 
-def _items(text: str) -> dict[str, str]:
-    return dict(re.findall(r"(\w+)=(\[[^\]]*\]|[^,]*)", text))
+@cache
+def usual(op: str) -> dict[str, str]:
+    """By key, the value that the op's cases had before the suite printed that key."""
+    entries = load("alignment")["usual"].items()
+    return next((dict(values) for ops, values in entries if op in ops.split()), {})
+
+
+def has_no_default(op: str, key: str) -> bool:
+    """Whether older suites varied this key without printing it."""
+    return key in load("alignment")["no_default"].get(op, ())

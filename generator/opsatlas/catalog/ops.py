@@ -23,6 +23,11 @@ class Op:
     composite: str = ""
     """A note for readers if the name stands for a test of several ops; otherwise empty."""
 
+    @property
+    def test_mode_only(self) -> bool:
+        """Whether it is a fused graph, which only test mode runs."""
+        return self.family == _FUSED_FAMILY
+
 
 @dataclass(frozen=True)
 class CompositeRows:
@@ -97,7 +102,11 @@ def aliases(name: str) -> list[str]:
     return list(load("ops")["aliases"].get(name, ()))
 
 
+def opens_suite(names: set[str]) -> bool:
+    """Whether these ops include the first ones of a whole run of the test suite."""
+    return names.issuperset(load("ops")["suite_opens_with"])
+
+
 def stops_early(names: set[str]) -> bool:
     """Whether these ops are the start of a whole run of the test suite, without its end."""
-    data = load("ops")
-    return names.issuperset(data["suite_opens_with"]) and data["suite_closes_with"] not in names
+    return opens_suite(names) and load("ops")["suite_closes_with"] not in names

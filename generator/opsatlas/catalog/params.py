@@ -1,6 +1,5 @@
 """What each parameter of an op means."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,14 +9,6 @@ from opsatlas.catalog import load, types
 
 Kind = Literal["type", "flag", "structure", "size"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-
-# Alignment spells the sources of a model-graph case as src0_type, src0_ne and src0_nb.
-_GRAPH_SOURCE = re.compile(r"src(\d+)_(type|ne|nb)")
-_GRAPH_PARTS: dict[str, tuple[Kind, str]] = {
-    "type": ("type", "type"),
-    "ne": ("size", "shape"),
-    "nb": ("flag", "byte strides"),
-}
 
 
 @dataclass(frozen=True)
@@ -44,10 +35,12 @@ def get(op: str, key: str, values: Collection[str | None]) -> Param:
         parent = get(op, whole, values)
         label = f"axis {element} of the {parent.label}" if parent.label else ""
         return Param("structure" if parent.kind == "structure" else "size", label)
-    if source := _GRAPH_SOURCE.fullmatch(key):
-        kind, part = _GRAPH_PARTS[source[2]]
-        return Param(kind, f"{part} of source {source[1]}")
     return Param(_kind_from_values(key, {value for value in values if value is not None}))
+
+
+def is_known(op: str, key: str) -> bool:
+    """Whether the catalog describes this key of this op."""
+    return key in _known(op)
 
 
 def _kind_from_values(key: str, values: set[str]) -> Kind:

@@ -67,6 +67,12 @@ def is_plain(name: str) -> bool:
     return family(name) in {"Floats", "Integers"}
 
 
+def block_size(name: str) -> int:
+    """How many values the type stores together."""
+    sizes: dict[str, int] = load("types")["block_sizes"]
+    return sizes.get(name) or sizes.get(family(name), 1)
+
+
 def in_order(names: set[str]) -> list[str]:
     """Known types in the catalog's order, then the others by name."""
     return [name for name in families() if name in names] + sorted(names - families().keys())

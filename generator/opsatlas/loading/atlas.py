@@ -1,42 +1,68 @@
 """A source as an atlas, with dates and history."""
 
 import logging
+from collections.abc import Collection as Names
+from dataclasses import replace
 
+from opsatlas.analysis.age import Age, Dating
 from opsatlas.analysis.atlas import Atlas
-from opsatlas.analysis.backends import describe_backends
-from opsatlas.analysis.changes.history import History
+from opsatlas.analysis.backends import noted_age
 from opsatlas.errors import InputError
-from opsatlas.loading.history import load_history
+from opsatlas.loading.dates import committed_tables, date_tables
+from opsatlas.loading.later_commits import with_later_commits
+from opsatlas.loading.old_tables import OldTables
 from opsatlas.sources import urls
+from opsatlas.sources.commits import commit_time
 from opsatlas.sources.git import GitError
-from opsatlas.sources.log import Dating, date_tables, read_log
-from opsatlas.sources.model import Source
-from opsatlas.tables.collection import Remembered, read_source
+from opsatlas.sources.model import Source, Tracking
+from opsatlas.tables.collection import Collection, Remembered, read_source
+from opsatlas.tables.runs import Run
 
 log = logging.getLogger(__name__)
 
 
 def load_atlas(
-    source: Source, *, history: bool, repo_url: str | None, remembered: Remembered | None = None
+    source: Source,
+    *,
+    history: bool = False,
+    repo_url: str | None = None,
+    remembered: Remembered | None = None,
+    only_ops: Names[str] | None = None,
 ) -> Atlas:
-    web_address = urls.web_address(repo_url) if repo_url else None
-    if repo_url and not web_address:
-        raise InputError("The repository URL must look like https://github.com/ggml-org/llama.cpp")
-    collection = read_source(source, remembered)
-    unknown, tracking, commits = "not in git", None, []
+    """Read a source, and date its tables. With `history`, also diff each commit to them."""
+    atlas = Atlas(read_source(source, remembered), only_ops=only_ops)
+    if repo_url:
+        atlas.repo_url = urls.web_address(repo_url)
+        if not atlas.repo_url:
+            raise InputError("The repository URL must look like https://github.com/ggml-org/llama.cpp")
     try:
         if tracking := source.tracking():
-            unknown, commits = "uncommitted changes", read_log(tracking)
+            _read_repository(atlas, tracking, history)
     except GitError as error:
-        log.warning("Building without dates or history: %s", error)
-        unknown = "git cannot read the repository"
-    dates = dict.fromkeys((table.name for table in collection.tables), Dating(unknown=unknown))
-    past = History(caveat=f"These tables have no history: {unknown}.")
-    if tracking and commits:
-        dates |= date_tables(tracking, commits)
-        web_address = web_address or urls.web_address(tracking.repository.origin())
-        past = History(caveat="This site was built without history.")
-        if history:
-            versions = {entry.name: entry.version for entry in source.tables}
-            past = load_history(tracking, commits, {versions[t.name]: t for t in collection.tables})
-    return Atlas(collection, describe_backends(collection, dates), past, web_address)
+        log.warning("Going on without dates or history: %s", error)
+        unknown = Age(Dating(unknown="git cannot read the tables' past"))
+        atlas.ages = {run: noted_age(run) or unknown for run in atlas.collection.runs}
+        atlas.history = replace(atlas.history, caveat="Git could not read the tables' history.")
+    return atlas
+
+
+def _read_repository(atlas: Atlas, tracking: Tracking, history: bool) -> None:
+    collection = atlas.collection
+    old = OldTables(tracking, committed_tables(tracking, collection.tables))
+    atlas.repo_url = atlas.repo_url or urls.web_address(tracking.repository.origin())
+    atlas.history = replace(atlas.history, caveat="This site was built without history.")
+    if history:
+        from opsatlas.loading.history import load_history
+
+        atlas.history = load_history(tracking, collection.notes, old)
+    atlas.ages = with_later_commits(tracking, _ages(collection, tracking, old))
+
+
+def _ages(collection: Collection, tracking: Tracking, old: OldTables) -> dict[Run, Age]:
+    undated = {run.table: None for run in collection.runs if not run.note.date}
+    by_table = date_tables(tracking, list(undated), old) if undated else {}
+    head_date = commit_time(tracking.repository, tracking.commit).date()
+    return {
+        run: noted_age(run) or replace(by_table[run.table.name], head_date=head_date)
+        for run in collection.runs
+    }

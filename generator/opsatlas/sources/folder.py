@@ -1,9 +1,12 @@
 """Tables on disk."""
 
+import hashlib
 import os
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
+from opsatlas import limits
 from opsatlas.errors import InputError, printable
 from opsatlas.sources import git
 from opsatlas.sources.model import (
@@ -12,12 +15,14 @@ from opsatlas.sources.model import (
     Entry,
     Source,
     Tracking,
-    is_table,
+    is_passed_over,
+    is_read,
     is_tables_folder,
 )
 
 
 def open_path(path: Path) -> Source:
+    """Open a table, a folder of tables, or a checkout that has docs/ops."""
     if not path.exists():
         raise InputError(
             f"{printable(str(path))}: no such file or folder. Give a table, a folder of tables, "
@@ -33,19 +38,32 @@ def open_path(path: Path) -> Source:
     # A PR can turn docs/ops itself into a link.
     if checkout := git.enclosing(Path(os.path.abspath(path)).parent):  # noqa: PTH100
         _keep_inside(path, checkout.path)
-    if only:
-        tables = [_entry(path)]
-    else:
-        files = sorted(file for file in folder.iterdir() if is_table(file.name))
-        tables = [_entry(_keep_inside(file, folder)) for file in files if not file.is_dir()]
+    # Two levels of subfolders catch a misplaced table without crawling a whole disk.
+    found = [path] if only else [f for depth in ("*", "*/*", "*/*/*") for f in folder.glob(depth)]
+    files = {file.relative_to(folder).as_posix(): file for file in sorted(found)}
+    tables = [
+        _entry(name, file if only else _keep_inside(file, folder))
+        for name, file in files.items()
+        if only or (is_read(name) and not file.is_dir())
+    ]
     notes = folder / NOTES_FILE
     return Source(
         label=printable(str(path)),
         tables=tables,
-        notes=_entry(_keep_inside(notes, folder)) if notes.exists() else None,
+        notes=_entry(NOTES_FILE, _keep_inside(notes, folder)) if notes.exists() else None,
         tracking=partial(_tracking, folder.resolve(), only),
         folder=folder,
+        passed_over=[] if only else list(filter(is_passed_over, files)),
+        is_one_table=bool(only),
     )
+
+
+def open_stream(stream: BinaryIO) -> Source:
+    """Open one table that arrives on standard input or through a pipe."""
+    # One byte past the limit is enough for the reader to refuse it.
+    data = stream.read(limits.FILE_BYTES + 1)
+    entry = Entry("stdin", "stdin", len(data), hashlib.sha256(data).hexdigest(), lambda: data)
+    return Source("stdin", [entry], notes=None, tracking=lambda: None, is_one_table=True)
 
 
 def _keep_inside(path: Path, boundary: Path) -> Path:
@@ -57,12 +75,12 @@ def _keep_inside(path: Path, boundary: Path) -> Path:
     return path
 
 
-def _entry(path: Path) -> Entry:
+def _entry(name: str, path: Path) -> Entry:
     if not path.is_file():
         raise InputError(f"{printable(str(path))}: not a regular file. Save the table to a file.")
     stat = path.stat()
     version = f"{path.absolute()} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-    return Entry(path.name, printable(str(path)), stat.st_size, version, path.read_bytes)
+    return Entry(name, printable(str(path)), stat.st_size, version, path.read_bytes)
 
 
 def _tracking(folder: Path, only: str | None) -> Tracking | None:

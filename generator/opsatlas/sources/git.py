@@ -73,9 +73,10 @@ class Repository:
     def origin(self) -> str:
         return self.text("config", "--default=", "--get", "remote.origin.url")
 
-    def files(self, commit: str, folder: str) -> list[Blob]:
-        """The files directly in a folder, which is empty or ends in a slash."""
-        listing = self.text("ls-tree", "-z", "--full-tree", commit, "--", folder or ".")
+    def files(self, commit: str, folder: str, *, recursive: bool = False) -> list[Blob]:
+        """The files in a folder, whose path is empty or ends in a slash."""
+        depth = ["-r"] if recursive else []
+        listing = self.text("ls-tree", "-z", "--full-tree", *depth, commit, "--", folder or ".")
         records = (record.partition("\t") for record in listing.split("\0") if record)
         return [
             Blob(path.removeprefix(folder), mode, blob)

@@ -11,6 +11,8 @@ from opsatlas.sources.model import (
     Entry,
     Source,
     Tracking,
+    is_passed_over,
+    is_read,
     is_table,
     is_tables_folder,
 )
@@ -28,6 +30,7 @@ def open_local(path: Path, revision: str) -> Source:
 
 
 def open_revision(repository: git.Repository, revision: str, name: str, path: str = "") -> Source:
+    """Open `path` at a revision. Messages call the repository `name`."""
     label = printable(f"{name}#{revision}")
     commit = None if revision.startswith("-") else repository.resolve(revision)
     if not commit:
@@ -43,18 +46,25 @@ def open_revision(repository: git.Repository, revision: str, name: str, path: st
         beside = (blob.name for blob in repository.files(commit, f"{path}/")) if path else ()
         if is_tables_folder(beside) or not repository.files(commit, tracking.path()):
             tracking = Tracking(repository, commit, path)
-    blobs = [
-        blob
-        for blob in repository.files(commit, tracking.path())
-        if tracking.covers(blob.name) or blob.name == NOTES_FILE
-    ]
+    files = repository.files(commit, tracking.path(), recursive=not tracking.only)
+    is_wanted = tracking.covers if tracking.only else is_read
+    blobs = [blob for blob in files if is_wanted(blob.name) or blob.name == NOTES_FILE]
     entries = {entry.name: entry for entry in entries_of(tracking, blobs, label)}
     notes = entries.pop(NOTES_FILE, None)
     on_disk = None if repository.url else repository.path / tracking.folder
-    return Source(label, list(entries.values()), notes, lambda: tracking, on_disk)
+    return Source(
+        label,
+        list(entries.values()),
+        notes,
+        tracking=lambda: tracking,
+        folder=on_disk,
+        passed_over=[b.name for b in files if not tracking.only and is_passed_over(b.name)],
+        is_one_table=bool(tracking.only),
+    )
 
 
 def entries_of(tracking: Tracking, blobs: list[git.Blob], label: str) -> list[Entry]:
+    """The blobs as files that can be read. A mirror downloads them now, all at once."""
     sizes = tracking.repository.sizes([blob.id for blob in blobs])
     entries = []
     for blob in blobs:

@@ -1,25 +1,25 @@
-"""All the tables of a source, and the findings that only show across them."""
+"""Reading all the files of a source."""
 
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import NamedTuple
 
-import polars as pl
-
 from opsatlas import limits, progress
-from opsatlas.catalog import ops
 from opsatlas.errors import InputError, printable
-from opsatlas.sources.model import NOTES_FILE, Entry, Source
+from opsatlas.sources.model import NOTES_FILE, TEXT_SUFFIXES, Entry, Source
 from opsatlas.tables.findings import Finding
 from opsatlas.tables.model import PROBE_COMMAND, RowGroup, Table
-from opsatlas.tables.notes import Notes, read_notes
+from opsatlas.tables.notes import Notes, read_notes, section_names
 from opsatlas.tables.reader import read_table
+from opsatlas.tables.runs import Run, runs_of
 from opsatlas.tables.strays import NoTableError
 
 
 class Seen(NamedTuple):
+    """A file that was read before, and what came of it."""
+
     version: str
     data: bytes
     table: Table | Finding
@@ -31,51 +31,96 @@ Remembered = dict[str, Seen]
 
 @dataclass(frozen=True)
 class Collection:
+    """What a source holds. `label` is what messages call the source."""
+
     label: str
-    tables: list[Table]
-    notes: Notes
-    skipped_files: list[Finding]
+    files: list[Table]
+    notes: Notes = field(default_factory=Notes)
+    skipped_files: list[Finding] = field(default_factory=list)
+    errors: dict[str, str] = field(default_factory=dict)
+    """Why each bad file could not be read, by its name. Only `read_what_can_be` leaves any."""
 
     @cached_property
-    def by_backend(self) -> dict[str, list[Table]]:
-        """In the order that pages show backends."""
-        found = defaultdict(list)
-        for table in self.tables:
-            for backend in table.backends:
-                found[backend].append(table)
-        return dict(sorted(found.items(), key=lambda item: (item[0].lower(), item[0])))
+    def tables(self) -> list[Table]:
+        """The files that have rows of the test suite."""
+        return [file for file in self.files if file.groups]
 
     @cached_property
-    def ops(self) -> set[str]:
-        return {probe.op for probe in self.groups}
+    def graphs(self) -> list[Table]:
+        """The files that have nodes of a model's graph."""
+        return [file for file in self.files if file.nodes is not None]
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """The runs of every table."""
+        return [run for table in self.tables for run in runs_of(table, self.notes)]
 
     @cached_property
     def groups(self) -> list[RowGroup]:
-        return [probe for table in self.tables for probe in table.groups]
+        """The row groups of every table."""
+        return [group for table in self.tables for group in table.groups]
 
-    def is_excerpt(self, backend: str) -> bool:
-        tables = self.by_backend[backend]
-        return self.notes.of(backend).excerpt or all(table.excerpt for table in tables)
+    @cached_property
+    def ops(self) -> set[str]:
+        """The ops that any run probed."""
+        return {group.op for group in self.groups}
 
     def findings(self) -> list[Finding]:
-        found = [*self.skipped_files, *(item for table in self.tables for item in table.findings)]
-        for backend, tables in self.by_backend.items():
-            if len(tables) > 1:
-                names = ", ".join(printable(table.name) for table in tables)
-                line = min(p.first_line for p in tables[1].groups if p.backend == backend)
-                message = f"{backend} is spread over several files, which are merged: {names}."
-                found.append(Finding("spread", tables[1].name, line, message))
-            probes = [p for table in tables for p in table.groups if p.backend == backend]
-            if not self.is_excerpt(backend) and ops.stops_early({probe.op for probe in probes}):
-                message = (
-                    f"{backend}'s table starts like a whole run but lacks its end. Run the probe "
-                    f"again, or set excerpt = true under [{backend}] in {NOTES_FILE}."
-                )
-                found.append(Finding("cut off", tables[-1].name, tables[-1].last_line, message))
-        for name in sorted(self.notes.by_name.keys() - map(str.lower, self.by_backend)):
-            message = f"No table has the backend '{printable(name)}'."
+        """What was odd in reading the files."""
+        found = [*self.skipped_files, *(item for file in self.files for item in file.findings)]
+        used = {
+            name
+            for run in self.runs
+            for name in section_names(run.backend, run.table.name, run.device)
+        }
+        for name in sorted(self.notes.sections.keys() - used):
+            message = f"No table has the backend, device or file '{printable(name)}'."
             found.append(Finding("unused note", NOTES_FILE, None, message))
         return found
+
+
+def read_source(source: Source, remembered: Remembered | None = None) -> Collection:
+    """Read every file, and report all the bad ones together."""
+    collection = read_what_can_be(source, remembered)
+    if collection.errors:
+        raise InputError("\n".join(collection.errors.values()))
+    if not collection.files:
+        raise no_tables(source)
+    return collection
+
+
+def read_what_can_be(source: Source, remembered: Remembered | None = None) -> Collection:
+    """Read every file, and leave it to the caller what to make of the bad ones."""
+    entries = source.tables
+    limits.enforce(source.label, len(entries), limits.FILES, "files")
+    limits.enforce(source.label, sum(e.size for e in entries), limits.SOURCE_BYTES, "bytes")
+    results, errors = [], {}
+    # Polars releases the interpreter, so two files at a time keep two cores busy.
+    with ThreadPoolExecutor(2) as pool:
+        futures = [
+            (entry.name, pool.submit(read_entry, entry, remembered, alone=len(entries) == 1))
+            for entry in entries
+        ]
+        for name, future in progress.counted("Reading tables", futures):
+            try:
+                results.append(future.result())
+            except InputError as error:
+                errors[name] = str(error)
+    notes = Notes()
+    try:
+        notes = read_notes(source.notes)
+    except InputError as error:
+        errors[NOTES_FILE] = str(error)
+    message = "Skipped: a table is read only if it is unpacked, and not in a subfolder."
+    skipped = [Finding("skipped", name, None, message) for name in source.passed_over]
+    skipped += [result for result in results if isinstance(result, Finding)]
+    files = [result for result in results if isinstance(result, Table)]
+    collection = Collection(source.label, files, notes, skipped, errors)
+    backends = {run.backend for run in collection.runs}
+    limits.enforce(source.label, len(backends), limits.BACKENDS, "backends")
+    limits.enforce(source.label, len(collection.runs), limits.RUNS, "runs")
+    limits.enforce(source.label, len(collection.ops), limits.OPS, "ops")
+    return collection
 
 
 def read_entry(
@@ -91,7 +136,7 @@ def read_entry(
     try:
         table = read_table(entry.name, entry.location, data)
     except NoTableError:
-        if alone or not entry.name.lower().endswith(".txt"):
+        if alone or PurePath(entry.name).suffix.lower() not in TEXT_SUFFIXES:
             raise
         table = Finding("skipped", entry.name, 1, "Skipped a text file with no table in it.")
     if remembered is not None:
@@ -100,50 +145,12 @@ def read_entry(
 
 
 def no_tables(source: Source) -> InputError:
-    return InputError(
-        f"{source.label}: no tables here (.csv, .tsv or .txt). Make one with: {PROBE_COMMAND}"
+    """The error for a source with nothing to read."""
+    passed_over = "".join(
+        f" {printable(name)} is packed or in a subfolder, so it is not read."
+        for name in source.passed_over[:1]
     )
-
-
-def read_source(
-    source: Source,
-    remembered: Remembered | None = None,
-    *,
-    may_be_empty: bool = False,
-    with_rows: bool = True,
-) -> Collection:
-    """Read every file, and report every bad one together. Without rows, memory stays flat."""
-    entries = source.tables
-    limits.enforce(source.label, len(entries), limits.FILES, "files")
-    limits.enforce(source.label, sum(e.size for e in entries), limits.SOURCE_BYTES, "bytes")
-
-    def read(entry: Entry) -> Table | Finding:
-        table = read_entry(entry, remembered, alone=len(entries) == 1)
-        if with_rows or isinstance(table, Finding):
-            return table
-        return replace(table, rows=pl.LazyFrame())
-
-    results, errors = [], []
-    notes = Notes()
-    # Two at a time: one file's Python work overlaps the other's Polars work.
-    with ThreadPoolExecutor(2) as pool:
-        futures = [pool.submit(read, entry) for entry in entries]
-        for future in progress.counted("Reading tables", futures):
-            try:
-                results.append(future.result())
-            except InputError as error:
-                errors.append(str(error))
-    try:
-        notes = read_notes(source.notes)
-    except InputError as error:
-        errors.append(str(error))
-    if errors:
-        raise InputError("\n".join(errors))
-    tables = [result for result in results if isinstance(result, Table)]
-    if not (tables or may_be_empty):
-        raise no_tables(source)
-    skipped = [result for result in results if isinstance(result, Finding)]
-    collection = Collection(source.label, tables, notes, skipped)
-    limits.enforce(source.label, len(collection.by_backend), limits.BACKENDS, "backends")
-    limits.enforce(source.label, len(collection.ops), limits.OPS, "ops")
-    return collection
+    return InputError(
+        f"{source.label}: no tables here (.csv, .tsv, .txt or .log).{passed_over} "
+        f"Make one with: {PROBE_COMMAND}"
+    )

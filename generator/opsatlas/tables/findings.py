@@ -8,15 +8,18 @@ FindingKind = Literal[
     "disagreement",
     "cut off",
     "future date",
+    "unreadable",
     "spread",
+    "devices",
     "conflict",
     "repeats",
     "unknown",
     "unused note",
     "old version",
     "stale",
+    "age",
 ]
-_SUSPECT: set[FindingKind] = {"skipped", "disagreement", "spread", "cut off", "future date"}
+_SUSPECT = {"skipped", "disagreement", "unreadable", "spread", "cut off", "future date"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,13 @@ class Finding:
     file: str
     line: int | None
     message: str
+    quote: str = ""
+    """Free text from the file. It stays out of PR comments, where strangers could abuse it."""
+
+    @property
+    def text(self) -> str:
+        """The message with its quote."""
+        return f"{self.message.removesuffix('.')}: {self.quote}" if self.quote else self.message
 
     @property
     def suspect(self) -> bool:

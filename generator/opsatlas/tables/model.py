@@ -15,6 +15,7 @@ class RowGroup(NamedTuple):
 
     backend: str
     reg_name: str
+    """The backend as the table spells it; empty in test mode and in logs."""
     device: str
     op: str
     accepted: bool
@@ -22,9 +23,10 @@ class RowGroup(NamedTuple):
     first_line: int
     last_line: int
     tested: bool = False
-    """The rows come from test mode, which computes the cases that it accepts."""
+    """The cases were computed, as test mode does with those that it accepts."""
     failed: bool = False
     """The cases were accepted and computed a wrong result."""
+    mode: str = "support"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +42,8 @@ class Table:
     nodes: pl.DataFrame | None
     """The rows of a model's graph, with the same columns, if the file has any."""
     findings: list[Finding]
-    excerpt: bool
-    """The text says that rows were left out."""
+    excerpts: set[str]
+    """The devices for which the text itself shows that rows are missing."""
     last_line: int
     device_notes: dict[str, str] = field(default_factory=dict)
     """The hardware behind each device, where the file names it."""

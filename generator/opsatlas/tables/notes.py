@@ -3,6 +3,7 @@
 import datetime
 import tomllib
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, Literal
 
 import webencodings
@@ -17,22 +18,41 @@ _EXAMPLE = '[CUDA] with date = 2026-05-18 (or "unknown"), device = "RTX 4090" an
 
 @dataclass(frozen=True)
 class Note:
+    """What the file says about a run. None stands for a setting that it leaves out."""
+
     date: datetime.date | Literal["unknown"] | None = None
-    device: str = ""
-    excerpt: bool = False
+    device: str | None = None
+    excerpt: bool | None = None
+    name: str | None = None
+    """What to call the run's column, if it needs one of its own."""
 
 
 @dataclass(frozen=True)
 class Notes:
-    sample: bool = False
-    by_name: dict[str, Note] = field(default_factory=dict)
-    """By backend name in lower case."""
+    """The whole file."""
 
-    def of(self, backend: str) -> Note:
-        return self.by_name.get(backend.lower(), Note())
+    sample: bool = False
+    sections: dict[str, Note] = field(default_factory=dict)
+    """By the section's name in lower case."""
+
+    def of(self, backend: str, file: str, device: str) -> Note:
+        """The settings of every section that names this run, where the narrowest wins."""
+        settings: dict[str, Any] = {}
+        for section in section_names(backend, file, device):
+            note = vars(self.sections.get(section, Note()))
+            settings |= {key: value for key, value in note.items() if value is not None}
+        return Note(**settings)
+
+
+def section_names(backend: str, file: str, device: str) -> list[str]:
+    """The sections that apply to a run, from the widest to the narrowest."""
+    stem = PurePath(file).stem
+    names = (backend, stem, file, device, f"{stem}:{device}", f"{file}:{device}")
+    return list(dict.fromkeys(backends.name_of(name).lower() for name in names))
 
 
 def read_notes(entry: Entry | None) -> Notes:
+    """Read `backends.toml`, which a source need not have."""
     if not entry:
         return Notes()
     limits.enforce(entry.location, entry.size, limits.NOTES_BYTES, "bytes")
@@ -64,8 +84,8 @@ def _note(section: Any) -> Note:
                 settings["date"] = value
             case "date", str() | datetime.date():
                 settings["date"] = datetime.datetime.fromisoformat(str(value)).date()
-            case "device", str():
-                settings["device"] = printable(value, 200)
+            case "device" | "name", str():
+                settings[key.lower()] = printable(value, 200)
             case "excerpt", bool():
                 settings["excerpt"] = value
             case _:

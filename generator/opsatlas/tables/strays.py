@@ -12,9 +12,11 @@ from opsatlas.tables.model import PROBE_COMMAND
 EXCERPT_NOTICE = "too large to be shown"
 
 _RERUN = f"Run the probe again: {PROBE_COMMAND}"
-_CONSOLE = (
-    r"^Testing \d+ devices|^Backend \d+/\d+: |^ *[A-Z][A-Z0-9_]*\(\w+=[^\s()]*\): ",
-    f"this is the probe's console output, not its table. Run: {PROBE_COMMAND}",
+# Each sign is a pattern, and what to say about a file in which it is found.
+_EMPTY_LOG = (
+    r"^Testing \d+ devices|^Backend \d+/\d+: ",
+    "this log has no results, as when -b names no device (it takes CUDA0, not CUDA) or -o "
+    f"matches no case. {_RERUN}",
 )
 _OTHER_OUTPUT = (
     r"^(?:CREATE TABLE IF NOT EXISTS|INSERT INTO) test_backend_ops",
@@ -38,7 +40,7 @@ _WEB_PAGE = (
     "this is a saved web page, not the table. Download the raw file.",
 )
 _ROWS_ALONE = (
-    r"\w=.{1,200}[,;\t|\" ]support[,;\t|\" ]+[01]\b|support[01](?:yes|no)",
+    r"[,;\t|\" ](?:support|test(?=\"))[,;\t|\" ]{1,8}[01]\b|support[01](?:yes|no)",
     "these rows have no header. Restore the first line, which names the columns.",
 )
 _BINARY = (
@@ -46,13 +48,18 @@ _BINARY = (
     "this is not UTF-8 text, or UTF-16 with a byte-order mark. Save it as CSV in UTF-8.",
 )
 _NEVER_NOISE = [(re.compile(pattern), cause) for pattern, cause in (_CONFLICT, _CRASH)]
-_PROBE_OUTPUT = (_CONSOLE, _OTHER_OUTPUT, _CRASH, _LFS, _ROWS_ALONE)
+_PROBE_OUTPUT = (_OTHER_OUTPUT, _CRASH, _EMPTY_LOG, _LFS, _ROWS_ALONE)
 
-_COMMAND = re.compile(r"[^\"]*test-backend-ops\S* (?:(?!yes|\bno\b).)*$")
 _ROW_FRAGMENT = re.compile(
-    r"\w=[^\s,=]+,\w+=|[,;\t|\"] *(?:support|test|perf) *[\",;\t|]|support[01](?:yes|no)"
-    r"|\b(?:yes|no)\" *[,;\t]|^\"[^\"]*$|\",\"\w",
-    re.IGNORECASE,
+    r"""
+    \w=[^\s,=]{1,80},\w{1,64}=                             # Two parameters.
+    | [,;\t|"]\ {0,80}(?:support|test|perf)\ *[",;\t|]     # The mode, as a cell.
+    | support[01](?:yes|no)                                # The last cells, run together.
+    | \b(?:yes|no)"\ *[,;\t]                               # The verdict, as a cell.
+    | ^"[^"]*$                                             # A cell whose quote is not closed.
+    | ","\w                                                # The boundary of two quoted cells.
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -88,7 +95,7 @@ def judge(
             runs[-1].append(stray)
         else:
             runs.append([stray])
-    return [Finding("skipped", name, run[0]["line"], _describe(run)) for run in runs]
+    return [_skipped(name, run) for run in runs]
 
 
 def _cause(stray: validation.Row, layout: Layout, names: set[str]) -> str | None:
@@ -120,13 +127,15 @@ def _resembles_row(stray: validation.Row, layout: Layout, names: set[str]) -> bo
             or stray["verdict"] in {"yes", "no"}
             or (stray["line"] > layout.line and stray["device"] in names)
         )
-    if _COMMAND.match(text):
+    before, program, arguments = text.rpartition("test-backend-ops")
+    if program and '"' not in before and not re.search(r"yes|\bno\b", arguments):
+        # This is the command that made the table, whose filter may well name parameters.
         return False
     if _ROW_FRAGMENT.search(text):
         return True
     if stray["line"] < layout.line:
         return False
-    # What is left of a row that was cut: its start, with any row number, or its end.
+    # A cut row leaves its start, perhaps after a row number, or its end. Both hold a name.
     start = text.lstrip("0123456789|\t\"' ").rstrip("\"' ")
     end = text.rstrip("|\"' ")
     name = "|".join(map(re.escape, sorted(names))) or "(?!)"
@@ -137,8 +146,8 @@ def _resembles_row(stray: validation.Row, layout: Layout, names: set[str]) -> bo
     )
 
 
-def _describe(run: list[validation.Row]) -> str:
-    first = printable(run[0]["text"], 60)
-    if len(run) == 1:
-        return f"Skipped a line that is not a row: {first}"
-    return f"Skipped {len(run)} lines that are not rows, starting with: {first}"
+def _skipped(name: str, run: list[validation.Row]) -> Finding:
+    message = "Skipped a line that is not a row."
+    if len(run) > 1:
+        message = f"Skipped {len(run)} lines that are not rows, starting with this one."
+    return Finding("skipped", name, run[0]["line"], message, printable(run[0]["text"], 60))

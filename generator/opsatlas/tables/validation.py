@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -12,15 +12,33 @@ from opsatlas.tables.model import PROBE_COMMAND
 
 Row = Mapping[str, Any]
 
+
+class Outcome(NamedTuple):
+    """What happened to a case: `tested` if it was computed, `failed` if the result was wrong."""
+
+    accepted: bool
+    tested: bool = False
+    failed: bool = False
+
+
+OUTCOMES = {
+    ("support", "yes"): Outcome(accepted=True),
+    ("support", "no"): Outcome(accepted=False),
+    ("test", ""): Outcome(accepted=True, tested=True),
+    ("test", "test failed"): Outcome(accepted=True, tested=True, failed=True),
+    ("test", "compare failed"): Outcome(accepted=True, tested=True, failed=True),
+    ("test", "not supported"): Outcome(accepted=False),
+}
+"""By the cells test_mode and error_message."""
+
 _NAME_RULE = "may hold only letters, digits and simple punctuation"
 # For each cell but the parameters: its pattern, and what to say when it does not match.
 CELL_RULES = {
     "mode": (
-        "support",
-        "test_mode is '{}', and only support mode records what a backend accepts. "
+        "support|test",
+        "test_mode is '{}', and only support and test mode record what a backend accepts. "
         f"Run: {PROBE_COMMAND}",
     ),
-    "verdict": ("yes|no", "error_message is '{}', an unknown verdict. It must be yes or no."),
     "op": (grammar.OP, "op_name '{}' is not an op: up to 64 letters, digits and underscores."),
     "device": (grammar.DEVICE, f"backend_name '{{}}' {_NAME_RULE}, up to 80 of them."),
     "reg_name": (f"(?:{grammar.DEVICE})?", f"backend_reg_name '{{}}' {_NAME_RULE}, up to 80."),
@@ -30,18 +48,26 @@ _COMPILED = {column: re.compile(pattern) for column, (pattern, _) in CELL_RULES.
 
 
 def valid_params() -> pl.Expr:
+    """Whether a row's parameters follow the grammar."""
     params = pl.col("params")
     fits = params.str.len_bytes() <= grammar.PARAMS_LENGTH
     return (fits & params.str.contains(grammar.PARAMS)).fill_null(False)
 
 
 def valid_row() -> pl.Expr:
+    """Whether every cell of a row is valid."""
     cells = (pl.col(name).str.contains(f"^(?:{rule})$") for name, (rule, _) in CELL_RULES.items())
-    return pl.all_horizontal(valid_params(), *cells).fill_null(False)
+    outcome = pl.concat_str("mode", "verdict", separator="/").is_in([*map("/".join, OUTCOMES)])
+    return pl.all_horizontal(valid_params(), outcome, *cells).fill_null(False)
 
 
-def valid_cells(column: str, values: pl.Series) -> bool:
-    return all(value is not None and _COMPILED[column].fullmatch(value) for value in set(values))
+def valid_groups(groups: pl.DataFrame) -> bool:
+    """Whether all cells but the parameters are valid, given their distinct combinations."""
+    return OUTCOMES.keys() >= set(groups.select("mode", "verdict").rows()) and all(
+        value is not None and pattern.fullmatch(value)
+        for column, pattern in _COMPILED.items()
+        for value in set(groups[column])
+    )
 
 
 def fault(row: Row) -> str:
@@ -49,6 +75,10 @@ def fault(row: Row) -> str:
     for column, (_, message) in CELL_RULES.items():
         if not _COMPILED[column].fullmatch(row[column]):
             return message.format(printable(row[column], 80))
+    if (row["mode"], row["verdict"]) not in OUTCOMES:
+        known = " or ".join(verdict or "empty" for mode, verdict in OUTCOMES if mode == row["mode"])
+        shown = printable(row["verdict"], 80)
+        return f"error_message is '{shown}', an unknown verdict. It must be {known}."
     return (
         f"op_params '{printable(row['params'], 160)}' is not a list of key=value items of at "
         f"most {grammar.PARAMS_LENGTH:,} characters. Restore the row, or run the probe again."

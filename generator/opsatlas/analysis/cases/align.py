@@ -1,65 +1,222 @@
-"""Rewriting each case to the newest spelling that the catalog knows."""
+"""Alignment: giving a case one spelling, whichever version of the test suite printed it.
+
+The catalog's steps are applied first. Then each op's forms are sorted into *tests*: one op can have
+several tests with different keys, and one test has had several forms over time. Two forms that
+stand in the same run belong to different tests. Other forms are joined as `learning.py` shows.
+"""
 
 import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import permutations
 
 import polars as pl
 
-from opsatlas.catalog import alignment
+from opsatlas import limits
+from opsatlas.analysis.cases import syntax
+from opsatlas.analysis.cases.learning import Default, Evidence
+from opsatlas.catalog import alignment as catalog
+from opsatlas.catalog import params
 from opsatlas.catalog.alignment import ANY_VALUE, Step
 
-ITEM = r"[^,\[]+(?:\[[^\]]*\])?"
-"""One `key=value` of an aligned case."""
-
-_VALUE = r"(\[[^\]]*\]|[^,]*)"
-_GRAPH_SOURCE = r"(\w+)(\[[^\]]*\])(?:nb(\[[^\]]*\]))?"
+# Joining forms takes time with the square of their number. No real op has had more than ten.
+_MOST_FORMS = 32
 
 
-def is_model_graph() -> pl.Expr:
-    params = pl.col("params")
-    return params.str.contains(",sources=", literal=True) | params.str.starts_with("sources=")
+@dataclass
+class Learned:
+    """What alignment did to one op's keys."""
+
+    renames: dict[str, str] = field(default_factory=dict)
+    """From a key that some tables use, to the key that the aligned cases use."""
+    defaults: dict[str, Default] = field(default_factory=dict)
+    """What was filled in where a table lacks the key."""
+    unsettled: set[str] = field(default_factory=set)
+    """Keys that some tables lack, and for which the cases suggest no value."""
 
 
-def align(spellings: pl.DataFrame) -> pl.DataFrame:
-    """Add `case` to a frame of `op` and `params`. The rows come back in any order."""
-    frame = spellings.with_columns(case="params", graph=is_model_graph())
-    steps = alignment.steps()
-    drifted = pl.col("op").is_in(list(steps)) | pl.col("graph")
-    parts = [frame.filter(~drifted)]
-    for (op, graph), part in frame.filter(drifted).group_by("op", "graph"):
-        cases = part["case"]
-        for step in () if graph else steps[str(op)]:
-            cases = _apply(step, cases)
-        parts.append(part.with_columns(case=_name_sources(cases) if graph else cases))
-    return pl.concat(parts).drop("graph")
+Alignment = dict[str, Learned]
+"""By op."""
 
 
-def _apply(step: Step, cases: pl.Series) -> pl.Series:
+@dataclass
+class _Form:
+    """The spellings of an op that have the same keys."""
+
+    spellings: pl.Series
+    cases: pl.DataFrame
+    runs: set[int]
+
+
+@dataclass
+class _Test:
+    """Forms that spell the same cases. `keys` are all their keys, in order."""
+
+    keys: list[str]
+    forms: list[_Form]
+
+    @property
+    def cases(self) -> pl.DataFrame:
+        frames = [form.cases for form in self.forms]
+        return pl.concat(frames, how="diagonal").select(self.keys)
+
+
+def align(spellings: pl.DataFrame, uses: pl.DataFrame, *, guess: bool = True) -> tuple[pl.Series, Alignment]:
+    """The aligned case of each spelling, and what was learned on the way.
+
+    `spellings` has op and params. `uses` says which `run` has which `spelling`, by its row number.
+    Without `guess`, a tie between 0 and 1 is left unsettled.
+    """
+    frame = spellings.with_row_index("spelling").with_columns(case=_apply_catalog(spellings))
+    forms = (
+        frame.group_by("op", form=syntax.form(pl.col("case")), maintain_order=True)
+        .agg("spelling")
+        .with_row_index("number")
+    )
+    form_of = forms.select("number", "spelling").explode("spelling").sort("spelling")["number"]
+    runs = uses.select("run", number=form_of.gather(uses["spelling"])).unique()
+    runs_of: dict[int, list[int]] = dict(runs.group_by("number").agg("run").rows())
+    by_op = defaultdict(list)
+    for number, op, form in forms.select("number", "op", "form").rows():
+        keys = syntax.keys_of(form)
+        # A case that repeats a key, or has too many, is refused when it is indexed.
+        if 0 < len(keys) == len(set(keys)) <= limits.PARAMETERS:
+            by_op[op].append((number, form))
+    cases = frame["case"]
+    changed, alignment = [], {}
+    for op, found in by_op.items():
+        if not 1 < len(found) <= _MOST_FORMS:
+            continue
+        parsed = [
+            _Form(rows, syntax.to_columns(cases.gather(rows), form), set(runs_of[number]))
+            for number, form in found
+            for rows in [forms["spelling"][number]]
+        ]
+        learner = _Learner(op, parsed, guess)
+        for test in learner.tests():
+            for member in test.forms if len(test.forms) > 1 else ():
+                keys = [key for key in test.keys if key in member.cases.columns]
+                changed.append((member.spellings, syntax.from_columns(member.cases, keys)))
+        if learner.learned != Learned():
+            alignment[op] = learner.learned
+    if changed:
+        rows, texts = (pl.concat(parts) for parts in zip(*changed, strict=True))
+        cases = cases.clone().scatter(rows, texts)
+    return cases, alignment
+
+
+class _Learner:
+    """Sorts one op's forms into tests, and rewrites their cases as it goes."""
+
+    def __init__(self, op: str, forms: list[_Form], guess: bool) -> None:
+        self.op, self.guess = op, guess
+        self.usual = catalog.usual(op)
+        self.learned = Learned()
+        # Suites mostly gain keys, so the longest form is taken for the newest.
+        self.forms = sorted(forms, key=lambda f: (f.cases.width, max(f.runs)), reverse=True)
+        self.optional = _optional_keys(forms) - self.usual.keys()
+
+    def tests(self) -> list[_Test]:
+        tests: list[_Test] = []
+        for form in self.forms:
+            fits = [(fit, test) for test in tests if (fit := self._fit(form, test))]
+            if fits:
+                (_, renames), test = max(fits, key=lambda each: each[0][0])
+                self._join(form, test, renames)
+            else:
+                tests.append(_Test(form.cases.columns, [form]))
+        return tests
+
+    def _fit(self, form: _Form, test: _Test) -> tuple[tuple[int, int], dict[str, str]] | None:
+        """How well a form continues a test, and with which renames; None if it does not."""
+        ours, theirs = set(form.cases.columns), set(test.keys)
+        if ours ^ theirs <= self.usual.keys() and (ours <= theirs or theirs <= ours):
+            return (form.cases.height, -len(ours ^ theirs)), {}
+        if any(form.runs & other.runs for other in test.forms):
+            return None
+        evidence = Evidence(form.cases, test.cases)
+        renames = evidence.renames()
+        if renames:
+            evidence = Evidence(form.cases.rename(renames), test.cases)
+        gone, come = ours - theirs - renames.keys(), theirs - ours - set(renames.values())
+        # Where more keys were replaced than kept, this is another test of the same op.
+        is_other_test = gone and come and len(gone | come) > len(evidence.shared)
+        if is_other_test or (gone | come) & self.optional or not (evidence.matches or renames):
+            return None
+        return (evidence.matches, -len(gone | come)), renames
+
+    def _join(self, form: _Form, test: _Test, renames: dict[str, str]) -> None:
+        renamed = [self._rename(form, test, old, new) for old, new in renames.items()]
+        ours, theirs = form.cases, test.cases
+        self._fill([form], ours, theirs, renamed)
+        self._fill(test.forms, theirs, ours, renamed)
+        for position, key in enumerate(ours.columns):
+            if key not in test.keys:
+                after = test.keys.index(ours.columns[position - 1]) + 1 if position else 0
+                test.keys.insert(after, key)
+        test.forms.append(form)
+
+    def _rename(self, form: _Form, test: _Test, old: str, new: str) -> str:
+        """Settle on one of two names. One that the catalog knows keeps its meaning and links."""
+        if params.is_known(self.op, old) and not params.is_known(self.op, new):
+            old, new = new, old
+        for each in (form, *test.forms):
+            each.cases = each.cases.rename({old: new}, strict=False)
+        test.keys = [new if key == old else key for key in test.keys]
+        self.learned.renames[old] = new
+        return new
+
+    def _fill(
+        self, forms: list[_Form], ours: pl.DataFrame, theirs: pl.DataFrame, renamed: list[str]
+    ) -> None:
+        """Give our forms the keys that only their cases have."""
+        lacking = [key for key in theirs.columns if key not in ours.columns]
+        evidence = Evidence(ours, theirs) if set(lacking) - self.usual.keys() else None
+        filled = {}
+        for key in lacking:
+            default = Default(self.usual[key]) if key in self.usual else None
+            if evidence and not default and not catalog.has_no_default(self.op, key):
+                default = evidence.default(key, renamed)
+            if default and (default.value or default.copy_of) and (self.guess or not default.is_guess):
+                self.learned.defaults[key] = default
+                filled[key] = pl.col(default.copy_of) if default.copy_of else pl.lit(default.value)
+            else:
+                self.learned.unsettled.add(key)
+        for form in forms:
+            form.cases = form.cases.with_columns(**filled)
+
+
+def _optional_keys(forms: list[_Form]) -> set[str]:
+    """Keys that a run prints for a few special cases only. They have no default."""
+    return {
+        key
+        for short, long in permutations(forms, 2)
+        if short.runs & long.runs and set(short.cases.columns) < set(long.cases.columns)
+        for key in set(long.cases.columns) - set(short.cases.columns)
+    }
+
+
+def _apply_catalog(spellings: pl.DataFrame) -> pl.Series:
+    cases = spellings["params"].clone()
+    for op, steps in catalog.steps().items():
+        rows = (spellings["op"] == op).arg_true()
+        if len(rows):
+            # Commas at both ends let every item be matched the same way.
+            padded = "," + cases.gather(rows) + ","
+            for step in steps:
+                padded = _apply_step(step, padded)
+            cases.scatter(rows, padded.str.strip_chars(","))
+    return cases
+
+
+def _apply_step(step: Step, padded: pl.Series) -> pl.Series:
     pattern = ",".join(
-        f"{key}={_VALUE if value == ANY_VALUE else re.escape(value)}"
+        f"{key}={f'({syntax.VALUE})' if value == ANY_VALUE else re.escape(value)}"
         for key, value in step.old.items()
     )
     replacement = ",".join(
         f"{key}={'${1}' if value == ANY_VALUE else value}" for key, value in step.new.items()
     )
-    # Commas at both ends let every item be matched the same way.
-    padded = "," + cases + ","
-    due = padded.str.contains(f",{pattern},")
-    for key in step.introduces:
-        due &= ~padded.str.contains(f",{key}=", literal=True)
-    if not due.any():
-        return cases
-    rewritten = padded.filter(due).str.replace(f",{pattern},", f",{replacement},")
-    return cases.clone().scatter(due.arg_true(), rewritten.str.strip_chars(","))
-
-
-def _name_sources(cases: pl.Series) -> pl.Series:
-    """Spell `sources=q4_0[..],f32[..]` as `src0_type=q4_0,src0_ne=[..],...`: one value a key."""
-    source, number = pl.element(), pl.int_range(pl.len()).cast(pl.String)
-    items = (
-        "src" + number + f"_{part}=" + source.str.extract(_GRAPH_SOURCE, group)
-        for group, part in enumerate(("type", "ne", "nb"), 1)
-    )
-    named = pl.concat_str(*items, separator=",", ignore_nulls=True)
-    sources = cases.str.extract(r"(?:^|,)sources=(.*)$").str.extract_all(_GRAPH_SOURCE)
-    head = cases.str.replace(r"(?:^|,)sources=.*$", "")
-    return (head + "," + sources.list.eval(named).list.join(",")).str.strip_chars(",")
+    rewritten = padded.str.replace(f",{pattern},", f",{replacement},")
+    introduced = [f",{key}=" for key in step.new if key not in step.old]
+    return padded.zip_with(padded.str.contains_any(introduced), rewritten) if introduced else rewritten

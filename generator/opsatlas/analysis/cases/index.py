@@ -11,9 +11,8 @@ from typing import NamedTuple
 import polars as pl
 
 from opsatlas import limits
-from opsatlas.analysis.cases import bitsets
-from opsatlas.analysis.cases.align import ITEM
-from opsatlas.analysis.cases.memo import remember_last
+from opsatlas.analysis.cases import bitsets, syntax
+from opsatlas.analysis.cases.results import Results
 from opsatlas.analysis.cases.tally import Tally
 from opsatlas.catalog import params, types
 from opsatlas.errors import InputError
@@ -26,32 +25,39 @@ _NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
 
 
 class Verdicts(NamedTuple):
+    """What one column answers to an op's cases, as sets of cases."""
+
     yes: int = 0
     no: int = 0
     conflict: int = 0
+    passed: int = 0
+    """Accepted cases that were computed, with the right result."""
+    failed: int = 0
+    """Accepted cases that computed a wrong result."""
 
     @property
     def probed(self) -> int:
+        """The cases that have any verdict."""
         return self.yes | self.no | self.conflict
 
-    def tally(self, cases: int) -> Tally:
-        yes, no, conflict = self
-        return Tally(
-            (yes & cases).bit_count(), (no & cases).bit_count(), (conflict & cases).bit_count()
-        )
+    def within(self, cases: int) -> "Verdicts":
+        """The verdicts on these cases alone."""
+        return Verdicts(*[each & cases for each in self])
+
+    def tally(self, cases: int = -1) -> Tally:
+        """The counts among these cases, or among all."""
+        return Tally(*[(each & cases).bit_count() for each in self])
 
 
-class CaseError(InputError):
-    """A fault that shows only once a case is parsed; the caller knows its file and line."""
-
-    def __init__(self, op: str, position: int, cause: str) -> None:
-        super().__init__(cause)
-        self.op, self.position = op, position
+_UNPROBED = Verdicts()
 
 
 @dataclass(frozen=True)
 class OpIndex:
-    """Two indexes are equal if they hold the same cases, whatever the verdicts."""
+    """One op's cases. A set of them is an integer, with a bit for each case's position.
+
+    Two indexes are equal if they hold the same cases, whatever the verdicts.
+    """
 
     op: str
     size: int
@@ -61,6 +67,7 @@ class OpIndex:
 
     @property
     def everything(self) -> int:
+        """The set of all the cases."""
         return (1 << self.size) - 1
 
     @cached_property
@@ -70,15 +77,20 @@ class OpIndex:
         for key, values in self.values.items():
             for value, cases in values.items():
                 if value and _INTEGER_LIST.fullmatch(value):
-                    for axis, element in enumerate(value[1:-1].split(",")):
+                    for axis, element in enumerate(syntax.elements(value)):
                         sets = found.setdefault(f"{key}[{axis}]", {})
                         sets[element] = sets.get(element, 0) | cases
         return {key: _complete(sets, self.everything) for key, sets in found.items()}
 
     @cached_property
+    def features(self) -> dict[str, dict[Value, int]]:
+        """`values` and `elements` together."""
+        return self.values | self.elements
+
+    @cached_property
     def meanings(self) -> dict[str, params.Param]:
-        keys = self.values | self.elements
-        return {key: params.get(self.op, key, values) for key, values in keys.items()}
+        """What each of `features` means."""
+        return {key: params.get(self.op, key, values) for key, values in self.features.items()}
 
     @cached_property
     def by_type(self) -> dict[str, int]:
@@ -92,78 +104,74 @@ class OpIndex:
         return dict(found)
 
     def where(self, conditions: Mapping[str, Value]) -> int:
+        """The cases that have all these values."""
         cases = self.everything
         for key, value in conditions.items():
-            cases &= (self.values.get(key) or self.elements.get(key, {})).get(value, 0)
+            cases &= self.features.get(key, {}).get(value, 0)
         return cases
 
-    def of(self, backend: str) -> Verdicts:
-        return self.verdicts.get(backend) or Verdicts()
+    def of(self, column: str) -> Verdicts:
+        """A column's verdicts, which are empty if it did not probe the op."""
+        return self.verdicts.get(column, _UNPROBED)
 
 
-def index_ops(cases: pl.DataFrame, verdicts: pl.DataFrame) -> dict[str, OpIndex]:
-    """`cases` has op, position and case; `verdicts` has op, position, backend and verdict."""
-    indexes = {op: replace(index, verdicts={}) for op, index in _index_values(cases).items()}
-    sets: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
-    for op, backend, verdict, *words in bitsets.chunks(verdicts, "op", "backend", "verdict").rows():
-        sets[op, backend][verdict] = bitsets.assemble(*words)
-    for (op, backend), found in sets.items():
-        yes, no, conflict = Verdicts(**found)
-        # Two spellings of one case in one backend may disagree.
-        conflict |= yes & no
-        indexes[op].verdicts[backend] = Verdicts(yes & ~conflict, no & ~conflict, conflict)
+def index_results(results: Results, verdicts: pl.DataFrame, names: list[str]) -> dict[str, OpIndex]:
+    """Index the ops in a frame from `Results.merge`, whose groups have these names."""
+    indexes = _index_cases(results, verdicts["op"].unique())
+    # A case that is also refused is a conflict, whatever its result was.
+    computed = verdicts.filter("tested", verdict="yes").with_columns(
+        verdict=pl.when("failed").then(pl.lit("failed")).otherwise(pl.lit("passed"))
+    )
+    sets: dict[tuple[str, int], dict[str, int]] = defaultdict(dict)
+    for frame in (verdicts, computed):
+        for op, group, verdict, *words in bitsets.chunks(frame, "op", "group", "verdict").rows():
+            sets[op, group][verdict] = bitsets.assemble(*words)
+    for (op, group), found in sorted(sets.items()):
+        indexes[op].verdicts[names[group]] = Verdicts(**found)
     return indexes
 
 
-@remember_last
-def _index_values(spellings: pl.DataFrame) -> dict[str, OpIndex]:
-    cases = spellings.unique(["op", "position"])
+def _index_cases(results: Results, ops: pl.Series) -> dict[str, OpIndex]:
+    cases = results.cases.filter(pl.col("op").is_in(ops.implode()))
     sizes: dict[str, int] = dict(cases.group_by("op").len().rows())
-    items = cases.select("op", "position", "case", item=pl.col("case").str.extract_all(ITEM))
-    spelled = dict(_longest_spellings(items))
-    words = bitsets.chunks(items.drop("case").explode("item").drop_nulls(), "op", "item")
-    for op, count in sorted(words.group_by("op").len().rows()):
-        _enforce(op, count * sizes[op], limits.INDEX_BITS, "cases times distinct parameter values")
+    items = cases.select("op", "position", item=syntax.items(pl.col("text")))
+    longest = items.filter(pl.col("item").list.len() == pl.col("item").list.len().max().over("op"))
+    spelled: dict[str, list[str]] = dict(longest.unique("op", keep="first").drop("position").rows())
+    words = bitsets.chunks(items.explode("item").filter(pl.col("item") != ""), "op", "item")
+    bits = {op: count * sizes[op] for op, count in words.group_by("op").len().rows()}
+    if sum(bits.values()) > limits.INDEX_BITS:
+        op = max(sorted(bits), key=bits.__getitem__)
+        what = "cases times distinct parameter values"
+        limits.enforce(f"{results.place(op)}: {op}", sum(bits.values()), limits.INDEX_BITS, what)
     found: dict[str, dict[str, dict[Value, int]]] = {op: {} for op in sorted(sizes)}
     for op, item, *sets in words.sort("op", "item").rows():
-        key, _, value = item.partition("=")
+        key, value = syntax.parse_item(item)
         values = found[op].setdefault(key, {})
-        values[value or "1"] = values.get(value or "1", 0) | bitsets.assemble(*sets)
+        values[value] = values.get(value, 0) | bitsets.assemble(*sets)
     indexes = {}
     for op, keys in found.items():
-        _enforce(op, len(keys), limits.PARAMETERS, "parameters")
-        order = [item.partition("=")[0] for item in spelled[op]]
-        everything = (1 << sizes[op]) - 1
+        if len(keys) > limits.PARAMETERS:
+            limits.enforce(f"{results.place(op)}: {op}", len(keys), limits.PARAMETERS, "parameters")
         for key, values in keys.items():
-            _refuse_two_values(op, key, values)
-        ordered = sorted(keys, key=lambda key: order.index(key) if key in order else len(order))
-        indexes[op] = OpIndex(op, sizes[op], {k: _complete(keys[k], everything) for k in ordered})
+            if repeating := _with_two_values(values):
+                raise InputError(
+                    f"{results.place(op, bitsets.lowest(repeating))}: op_params gives {key} twice. "
+                    "Restore the row, or run the probe again."
+                )
+        # Keys go in the order of the op's longest case, and those that it lacks go last.
+        usual_order = (syntax.parse_item(item)[0] for item in spelled[op] if item)
+        everything = (1 << sizes[op]) - 1
+        ordered = {key: _complete(keys[key], everything) for key in dict.fromkeys([*usual_order, *keys])}
+        indexes[op] = OpIndex(op, sizes[op], ordered)
     return indexes
 
 
-def _longest_spellings(items: pl.DataFrame) -> list[tuple[str, list[str]]]:
-    """For each op, the items of its first case among those with the most keys."""
-    rank = pl.col("item").list.len().cast(pl.Int64) * 2**32 - pl.col("position")
-    longest = items.select("op", "item", rank=rank).filter(
-        pl.col("rank") == pl.col("rank").max().over("op")
-    )
-    return list(zip(longest["op"], longest["item"].to_list(), strict=True))
-
-
-def _enforce(op: str, count: int, limit: int, what: str) -> None:
-    try:
-        limits.enforce(op, count, limit, what)
-    except InputError as error:
-        raise CaseError(op, 0, str(error)) from None
-
-
-def _refuse_two_values(op: str, key: str, values: dict[Value, int]) -> None:
-    seen = 0
+def _with_two_values(values: dict[Value, int]) -> int:
+    seen = repeating = 0
     for cases in values.values():
-        if seen & cases:
-            cause = f"op_params gives {key} twice. Restore the row, or run the probe again."
-            raise CaseError(op, bitsets.lowest(seen & cases), cause)
+        repeating |= seen & cases
         seen |= cases
+    return repeating
 
 
 def _complete(values: dict[Value, int], everything: int) -> dict[Value, int]:
@@ -173,6 +181,7 @@ def _complete(values: dict[Value, int], everything: int) -> dict[Value, int]:
 
 
 def as_number(value: Value) -> float | None:
+    """The value as a number, or None if it is anything else."""
     if value is None or not _NUMBER.fullmatch(value):
         return None
     return float(value) if "." in value else int(value)
@@ -180,11 +189,12 @@ def as_number(value: Value) -> float | None:
 
 @cache
 def natural_order(value: Value) -> tuple[float, tuple[float, ...], str]:
+    """A sort key: no value first, then numbers, lists, types as the catalog has them, and words."""
     if value is None:
         return -math.inf, (), ""
     if (number := as_number(value)) is not None:
         return -2, (number,), value
     if _INTEGER_LIST.fullmatch(value):
-        return -1, tuple(map(int, value[1:-1].split(","))), value
+        return -1, tuple(map(int, syntax.elements(value))), value
     known = list(types.families())
     return known.index(value) if value in known else math.inf, (), value

@@ -1,84 +1,112 @@
-"""From rows to distinct cases, each with one verdict for each backend that probed it."""
+"""The results frame: every row of every run, with its case aligned. Verdicts are merged here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from opsatlas.analysis.cases.align import align
-from opsatlas.analysis.cases.memo import remember_last
-from opsatlas.tables.model import Table
+from opsatlas.analysis.cases.align import Alignment, align
+from opsatlas.errors import place
+from opsatlas.tables.runs import Run
 
 VERDICT = pl.Enum(["yes", "no", "conflict"])
 
+_ROW_SCHEMA = pl.Schema(
+    {"run": pl.UInt16(), "line": pl.UInt32(), "op": pl.String(), "params": pl.String()}
+    | dict.fromkeys(("accepted", "tested", "failed"), pl.Boolean())
+)
+
 
 @dataclass(frozen=True)
-class Cases:
+class Results:
+    """The rows of some runs. Frames refer to a run, a spelling or a case by its number."""
+
+    runs: list[Run]
+    rows: pl.DataFrame
+    """One for each row of a table: run, line, spelling, case, accepted, tested and failed."""
     spellings: pl.DataFrame
-    """One row for each op and params, in order: spelling (the row number), op, params, case,
-    position (of the aligned case within its op)."""
-    verdicts: pl.DataFrame
-    """One row for each backend and spelling: backend, spelling, verdict, rows, and the table
-    (by number) and line where it first stands."""
+    """One for each op and parameters as some table spells them: op and params."""
+    cases: pl.DataFrame
+    """One for each aligned case, in order: op, text, and position among the op's cases."""
+    alignment: Alignment
 
-    def joined(self, *columns: str) -> pl.DataFrame:
-        """The verdicts with these columns of their spellings."""
-        return self.verdicts.hstack(self.spellings.select(columns)[self.verdicts["spelling"]])
+    def merge(self, groups: Sequence[Collection[Run]]) -> pl.DataFrame:
+        """One verdict for each group of runs and each case that it probed.
+
+        The columns are group, case, op, position and verdict; tested and failed; rows and
+        accepted_rows, which count the rows behind the verdict; and the first row's run, line and
+        spelling. A case that some rows accept and others refuse is a conflict.
+        """
+        group_of: list[int | None] = [None] * len(self.runs)
+        for number, group in enumerate(groups):
+            for run in group:
+                group_of[self.runs.index(run)] = number
+        numbers = pl.Series(group_of, dtype=pl.UInt16).gather(self.rows["run"])
+        accepted_rows = pl.col("accepted_rows")
+        verdicts = (
+            self.rows.lazy()
+            .with_columns(group=numbers)
+            .drop_nulls("group")
+            .group_by("group", "case", maintain_order=True)
+            .agg(
+                pl.col("run", "line", "spelling").first(),
+                pl.col("tested", "failed").any(),
+                rows=pl.len(),
+                accepted_rows=pl.col("accepted").sum(),
+            )
+            .with_columns(
+                verdict=pl.when(accepted_rows == 0)
+                .then(pl.lit("no", VERDICT))
+                .when(accepted_rows == pl.col("rows"))
+                .then(pl.lit("yes", VERDICT))
+                .otherwise(pl.lit("conflict", VERDICT))
+            )
+            .collect(engine="in-memory")
+        )
+        return verdicts.hstack(self.cases.select("op", "position")[verdicts["case"]])
+
+    def first_rows(self, cases: list[tuple[str, int]]) -> list[tuple[Run, int]]:
+        """The run and the line where each case, given by op and position, first stands."""
+        if not cases:
+            return []
+        wanted = pl.DataFrame(cases, self.cases.select("op", "position").schema, orient="row")
+        firsts = self.rows.unique("case", keep="first").select("case", "run", "line")
+        found = wanted.join(
+            self.cases.with_row_index("case"), on=["op", "position"], maintain_order="left"
+        ).join(firsts, on="case", maintain_order="left")
+        return [(self.runs[run], line) for run, line in found.select("run", "line").rows()]
+
+    def place(self, op: str, position: int = 0) -> str:
+        """The file and line where a case first stands, for a message."""
+        [(run, line)] = self.first_rows([(op, position)])
+        return place(run.table.location, line)
 
 
-def distinct_cases(tables: Sequence[Table]) -> Cases:
-    backend = pl.Enum(sorted({name for table in tables for name in table.backends}))
-    rows = pl.concat(
-        table.rows.with_columns(pl.col("backend").cast(backend), table=pl.lit(number, pl.UInt16))
-        for number, table in enumerate(tables)
-    ).collect(engine="in-memory")
-    spellings = _number_spellings(rows.select("op", "params").unique(maintain_order=True))
-    accepted = pl.col("accepted")
-    verdicts = (
-        rows.lazy()
-        .join(spellings.lazy(), on=["op", "params"], maintain_order="left")
-        .group_by("backend", "spelling")
-        .agg(pl.col("table", "line").first(), yes=accepted.sum(), rows=pl.len())
-        .with_columns(verdict=_verdict(pl.col("yes") > 0, pl.col("yes") < pl.col("rows")))
-        .drop("yes")
-        .sort("spelling", "backend")
-        .collect()
+def collect_results(
+    runs: Sequence[Run], only_ops: Collection[str] | None = None, *, guess: bool = True
+) -> Results:
+    """Align the runs' cases with each other. `guess` is as for `align`."""
+    frames = [
+        run.rows.with_columns(run=pl.lit(number, pl.UInt16)).select(_ROW_SCHEMA.names())
+        for number, run in enumerate(runs)
+    ]
+    lazy = pl.concat([pl.LazyFrame(schema=_ROW_SCHEMA), *frames])
+    if only_ops is not None:
+        lazy = lazy.filter(pl.col("op").is_in(list(only_ops)))
+    rows = lazy.collect(engine="in-memory")
+    spellings = rows.select("op", "params").unique(maintain_order=True)
+    rows = rows.join(
+        spellings.with_row_index("spelling"), on=["op", "params"], maintain_order="left"
+    ).drop("op", "params")
+    texts, alignment = align(spellings, rows, guess=guess)
+    numbered = (
+        spellings.select("op", text=texts)
+        .with_row_index("spelling")
+        .sort("op", "text")
+        .with_columns(position=pl.col("text").rle_id().over("op"))
+        .with_columns(case=pl.struct("op", "position").rle_id())
     )
-    return Cases(spellings, verdicts)
-
-
-@remember_last
-def _number_spellings(distinct: pl.DataFrame) -> pl.DataFrame:
-    return number_cases(align(distinct).sort("op", "case", "params")).with_row_index("spelling")
-
-
-def number_cases(frame: pl.DataFrame) -> pl.DataFrame:
-    """Add each case's `position` within its op, to a frame sorted by op and case."""
-    return frame.with_columns(position=pl.col("case").rle_id().over("op"))
-
-
-def aligned_verdicts(table: Table) -> pl.DataFrame:
-    """A table as backend, op, aligned case and verdict, which is what a diff compares."""
-    rows = align(table.rows.drop("line").collect(engine="in-memory"))
-    return merge_verdicts(
-        rows.with_columns(verdict=_verdict(pl.col("accepted"), ~pl.col("accepted")))
-    )
-
-
-def merge_verdicts(frame: pl.DataFrame) -> pl.DataFrame:
-    """One verdict for each backend, op and case, however many rows give it."""
-    verdict = pl.col("verdict")
-    seen = frame.group_by("backend", "op", "case").agg(
-        yes=(verdict != "no").any(), no=(verdict != "yes").any()
-    )
-    return seen.select("backend", "op", "case", verdict=_verdict(pl.col("yes"), pl.col("no")))
-
-
-def _verdict(yes: pl.Expr, no: pl.Expr) -> pl.Expr:
-    return (
-        pl.when(yes & no)
-        .then(pl.lit("conflict", VERDICT))
-        .when(yes)
-        .then(pl.lit("yes", VERDICT))
-        .otherwise(pl.lit("no", VERDICT))
-    )
+    case_of = numbered.select("spelling", "case").sort("spelling")["case"]
+    cases = numbered.unique("case", maintain_order=True).select("op", "text", "position")
+    rows = rows.with_columns(case=case_of.gather(rows["spelling"]))
+    return Results(list(runs), rows, spellings, cases, alignment)

@@ -1,143 +1,154 @@
-"""What a change to the tables means."""
+"""Comparing two sets of runs."""
 
-import dataclasses
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Literal
 
 import polars as pl
 
-from opsatlas.analysis.cases.index import index_ops
-from opsatlas.analysis.cases.results import VERDICT, merge_verdicts, number_cases
-from opsatlas.analysis.cases.tally import Status, Tally
-from opsatlas.analysis.changes.pairing import CELL, pair_cases
-from opsatlas.analysis.rules.explain import describe_cases
+from opsatlas.analysis.cases import bitsets
+from opsatlas.analysis.cases.columns import Column, is_cut_off, is_excerpt
+from opsatlas.analysis.cases.index import OpIndex, Verdicts, index_results
+from opsatlas.analysis.cases.results import collect_results
+from opsatlas.analysis.cases.tally import Tally
+from opsatlas.analysis.changes.fates import find_fates
+from opsatlas.analysis.changes.model import Change, ColumnDiff, Diff
+from opsatlas.analysis.changes.pairing import Pair, Side, pair_runs
+from opsatlas.analysis.changes import reasons
 from opsatlas.catalog import ops
+from opsatlas.tables.runs import Run
 
-_NOTHING = pl.DataFrame(schema=dict.fromkeys([*CELL, "case"], pl.String) | {"verdict": VERDICT})
-
-
-@dataclass(frozen=True)
-class Change:
-    """One cell whose cases changed."""
-
-    backend: str
-    op: str
-    before: Status
-    after: Status
-    gained: int = 0
-    lost: int = 0
-    split: int = 0
-    added: int = 0
-    removed: int = 0
-    gained_when: str = ""
-    lost_when: str = ""
-
-    @property
-    def vanished(self) -> bool:
-        return self.after == "unprobed"
-
-    @property
-    def changes_verdicts(self) -> bool:
-        return bool(self.gained or self.lost or self.split)
+_ANSWER = ["case", "verdict", "accepted_rows", "failed"]
 
 
-@dataclass(frozen=True)
-class Diff:
-    changes: list[Change] = field(default_factory=list)
-    new_backends: list[str] = field(default_factory=list)
-    vanished_backends: list[str] = field(default_factory=list)
-    support: dict[str, list[int]] = field(default_factory=dict)
-    """For each backend compared: its full and its partial ops afterwards."""
+class Comparer:
+    """Aligns two sets of runs with each other, pairs them, and says what changed."""
 
-    @property
-    def vanished_ops(self) -> list[Change]:
-        return [
-            change
-            for change in self.changes
-            if change.vanished and change.backend not in self.vanished_backends
-        ]
+    def __init__(
+        self,
+        old: Sequence[Run],
+        new: Sequence[Run],
+        *,
+        only_ops: Collection[str] | None = None,
+        also_index: Collection[str] = (),
+        still_probed: Collection[str] = (),
+    ) -> None:
+        """`still_probed` are the ops of any new tables that were left out as unchanged."""
+        self.results = collect_results([*old, *new], only_ops, guess=False)
+        self.pairs, self._sides = pair_runs(self.results, old, new)
+        self._is_whole = only_ops is None
+        self._also_index = also_index
+        self._remaining = {*still_probed, *(op for run in new for op in run.ops)}
 
-    @property
-    def is_loss(self) -> bool:
-        missed = (c.before != "none" and not ops.get(c.op).deprecated for c in self.vanished_ops)
-        return bool(self.vanished_backends) or any(missed) or any(c.lost for c in self.changes)
+    @cached_property
+    def changed_ops(self) -> dict[Pair, list[str]]:
+        """For each pair of an old and a new device, the ops whose cases or verdicts differ."""
+        return {
+            pair: sorted(set(pl.concat([old, new]).unique(_ANSWER, keep="none")["op"]))
+            for pair in self.pairs
+            if pair.old and pair.new
+            for old, new in [(pair.old.verdicts, pair.new.verdicts)]
+        }
 
-    def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {"changes": [vars(change) for change in self.changes]}
+    @cached_property
+    def indexes(self) -> dict[str, OpIndex]:
+        """By op, for those that changed. Each side's verdicts are under its label."""
+        wanted = {op for changed in self.changed_ops.values() for op in changed}
+        if not wanted:
+            return {}
+        verdicts = pl.concat(side.verdicts for side in self._sides)
+        verdicts = verdicts.filter(pl.col("op").is_in([*wanted, *self._also_index]))
+        return index_results(self.results, verdicts, [side.label for side in self._sides])
 
-    @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> Self:
-        changes = [Change(**change) for change in data.pop("changes")]
-        return cls(changes, **data)
+    def diff(self) -> Diff:
+        """What changed in each column."""
+        by_column: dict[Column, list[ColumnDiff]] = defaultdict(list)
+        for pair in self.pairs:
+            by_column[pair.column].append(self._column_diff(pair))
+        # Devices that agree now may have differed before. The one that lost most speaks for all.
+        return Diff([max(found, key=_severity) for found in by_column.values()])
 
-
-def compare(old_tables: Sequence[pl.DataFrame], new_tables: Sequence[pl.DataFrame]) -> Diff:
-    """Each side is the `aligned_verdicts` of all the tables of the backends to compare."""
-    old, new = _merged(old_tables), _merged(new_tables)
-    before, after = _statuses(old), _statuses(new)
-    paired = pair_cases(old, new)
-    counts: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
-    for backend, op, outcome, count in paired.group_by(*CELL, "outcome").len().drop_nulls().rows():
-        counts[backend, op][outcome] = count
-    reasons = _reasons(paired)
-    changes = [
-        dataclasses.replace(
-            Change(
-                *cell, before.get(cell, "unprobed"), after.get(cell, "unprobed"), **counts[cell]
-            ),
-            gained_when=reasons.get((*cell, "gained"), ""),
-            lost_when=reasons.get((*cell, "lost"), ""),
+    def _column_diff(self, pair: Pair) -> ColumnDiff:
+        old, new = pair
+        after = _tallies(new) if new else {}
+        table: Literal["kept", "new", "removed", "cut"]
+        if old and new:
+            changes = [c for op in self.changed_ops[pair] if (c := self._change(op, old, new))]
+            table = "cut" if self._is_whole and _was_cut(old, new) else "kept"
+        elif old:
+            table = "removed"
+            changes = [Change(op, t.status, "unprobed", removed=t.probed) for op, t in _tallies(old).items()]
+        else:
+            table = "new"
+            changes = [Change(op, "unprobed", t.status, added=t.probed, failing=t.failed) for op, t in after.items()]
+        statuses = Counter(tally.status for tally in after.values())
+        column = pair.column
+        excerpt = new is not None and is_excerpt(new.runs)
+        return ColumnDiff(
+            column.name, column.key, column.backend, table, excerpt, changes, statuses["full"], statuses["partial"]
         )
-        for cell in sorted(counts, key=lambda cell: (cell[0].lower(), cell))
-    ]
-    old_names, new_names = ({backend for backend, _ in side} for side in (before, after))
-    support = {backend: [0, 0] for backend in sorted(old_names | new_names)}
-    for (backend, _), status in after.items():
-        if status != "none":
-            support[backend][status == "partial"] += 1
-    return Diff(changes, sorted(new_names - old_names), sorted(old_names - new_names), support)
 
-
-def _merged(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    return tables[0] if len(tables) == 1 else merge_verdicts(pl.concat([_NOTHING, *tables]))
-
-
-def _statuses(side: pl.DataFrame) -> dict[tuple[str, str], Status]:
-    counts = side.group_by(CELL).agg((pl.col("verdict") == v).sum().alias(v) for v in Tally._fields)
-    return {(backend, op): Tally(*tally).status for backend, op, *tally in counts.rows()}
-
-
-def _reasons(paired: pl.DataFrame) -> dict[tuple[str, str, str], str]:
-    """By backend, op and "gained" or "lost": which cases those are."""
-    compared = paired.drop_nulls(["old", "new"])
-    contrasts = pl.concat(_contrast(compared, outcome) for outcome in ("gained", "lost"))
-    if contrasts.is_empty():
-        return {}
-    numbered = number_cases(contrasts.sort("op", "case"))
-    reasons = {}
-    for op, index in index_ops(numbered, numbered).items():
-        for name, (changed, others, _) in index.verdicts.items():
-            outcome, backend = name.split(" ", 1)
-            reasons[backend, op, outcome] = describe_cases(index, changed, others)
-    return reasons
-
-
-def _contrast(compared: pl.DataFrame, outcome: str) -> pl.DataFrame:
-    """The cases with this outcome as "yes", and those to tell them from as "no"."""
-    changed = pl.col("outcome").eq_missing(outcome)
-    # A case that was refused already neither supports nor contradicts "lost: every case with
-    # bf16", so it is left out, unless nothing else is there to compare with.
-    could_change = (pl.col("old") == "yes") == (outcome == "lost")
-    all_did = (changed | ~could_change).all().over(CELL)
-    return (
-        compared.filter(changed.any().over(CELL))
-        .filter(could_change | all_did)
-        .select(
-            "op",
-            "case",
-            backend=f"{outcome} " + pl.col("backend"),
-            verdict=pl.when(changed).then(pl.lit("yes")).otherwise(pl.lit("no")),
+    def _change(self, op: str, old_side: Side, new_side: Side) -> Change | None:
+        index = self.indexes[op]
+        old, new = index.of(old_side.label), index.of(new_side.label)
+        learned = self.results.alignment.get(op)
+        fewer_rows = _with_fewer_rows(op, old_side, new_side) if old.yes & new.conflict else 0
+        fates = find_fates(index, old, new, fewer_rows, learned.unsettled if learned else set())
+        if not any(vars(fates).values()):
+            return None
+        return Change(
+            op,
+            old.tally().status,
+            new.tally().status,
+            gained=fates.gained.bit_count(),
+            lost=(fates.lost | fates.lost_with_suite).bit_count(),
+            split=fates.split.bit_count(),
+            added=fates.added.bit_count(),
+            removed=fates.removed.bit_count(),
+            failing=fates.failing.bit_count(),
+            fixed=fates.fixed.bit_count(),
+            gained_when=reasons.gained(index, fates, old, new),
+            lost_when=reasons.lost(index, fates, old, new),
+            failing_when=reasons.which(index, fates.failing, new.passed, new.failed),
+            fixed_when=reasons.which(index, fates.fixed, new.failed, new.passed),
+            retired=new == Verdicts() and self._is_retired(op),
         )
+
+    def _is_retired(self, op: str) -> bool:
+        """An op has left the suite if the catalog says so, or if all of several backends drop it."""
+        had_it = {
+            old.column.backend for old, new in self.pairs if old and new and op in old.runs[0].ops
+        }
+        return bool(ops.get(op).deprecated) or (len(had_it) > 1 and op not in self._remaining)
+
+
+def _severity(diff: ColumnDiff) -> tuple[bool, int, int]:
+    return diff.loses_table, sum(change.is_loss for change in diff.changes), len(diff.changes)
+
+
+def _tallies(side: Side) -> dict[str, Tally]:
+    counts = side.verdicts.group_by("op").agg(
+        *((pl.col("verdict") == verdict).sum().alias(verdict) for verdict in ("yes", "no", "conflict")),
+        pl.col("failed").sum(),
     )
+    return {row.pop("op"): Tally(**row) for row in counts.sort("op").iter_rows(named=True)}
+
+
+def _with_fewer_rows(op: str, old: Side, new: Side) -> int:
+    both = old.verdicts.filter(op=op).join(new.verdicts, on="case", suffix="_now")
+    fewer = both.filter(pl.col("accepted_rows_now") < pl.col("accepted_rows"))
+    return bitsets.of_positions(fewer["position"])
+
+
+def _was_cut(old: Side, new: Side) -> bool:
+    """Whether a whole run gave way to one that lacks its end."""
+    if is_excerpt(old.runs) or not ops.opens_suite({op for run in old.runs for op in run.ops}):
+        return False
+    if is_cut_off(new.runs) or any(new.device in run.table.excerpts for run in new.runs):
+        return True
+    # A cut within the suite's last few ops shows only against the old table.
+    is_kept = old.verdicts["case"].is_in(new.verdicts["case"].implode())
+    tail = old.verdicts.slice(new.verdicts.height)
+    is_shortened = is_kept.head(new.verdicts.height).all() and not tail.is_empty()
+    return is_shortened and not all(ops.get(op).deprecated for op in tail["op"].unique())

@@ -37,12 +37,9 @@ class Explanation:
         return f"{self.lead} {self.clauses[0]}; or {more} more rule{'s' * (more > 1)}."
 
 
-def explain_cells(index: OpIndex, backends: list[str]) -> dict[str, Explanation]:
-    return {backend: _explain(index, index.of(backend)) for backend in backends}
-
-
-def explain_failures(index: OpIndex, failed: int, passed: int) -> Explanation:
+def explain_failures(index: OpIndex, verdicts: Verdicts) -> Explanation:
     """Which of the cases that were run computed a wrong result. The verdict "yes" means "fails"."""
+    failed, passed = verdicts.failed, verdicts.passed
     if not failed:
         return Explanation("yes", [], "No case that was run fails", [])
     if not passed:
@@ -54,19 +51,18 @@ def explain_failures(index: OpIndex, failed: int, passed: int) -> Explanation:
     return Explanation("yes", rules, "Fails when:", wording.clauses(rules, search))
 
 
-def describe_cases(index: OpIndex, wanted: int, unwanted: int, context: int = 0) -> str:
-    """Which cases the wanted ones are, as against the unwanted ones and those of `context`."""
-    unwanted = (unwanted | context) & ~wanted
+def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> tuple[str, int]:
+    """Which cases the wanted ones are, as against the unwanted. Also the cases that the words fit."""
     if not unwanted:
-        return "every case"
+        return "every case", index.everything
     found = _cheapest([Search(vocabulary(index, wanted | unwanted), wanted, unwanted)])
-    return wording.selection(wording.clauses(found[1], found[0])) if found else NO_SIMPLE_RULE
+    if not found:
+        return NO_SIMPLE_RULE, wanted
+    return wording.selection(wording.clauses(found[1], found[0])), wanted
 
 
-# Backends often agree, and most cells survive a rebuild under `serve`.
-@lru_cache(maxsize=512)
-def _explain(index: OpIndex, verdicts: Verdicts) -> Explanation:
-    yes, no, _ = verdicts
+def explain_cell(index: OpIndex, verdicts: Verdicts) -> Explanation:
+    yes, no = verdicts.yes, verdicts.no
     if not (yes and no):
         others = "; every other case is " + ("accepted" if yes else "refused") if yes or no else ""
         return Explanation(
