@@ -39,7 +39,11 @@ class Age:
         """Why the run may no longer describe its backend; empty if nothing says so."""
         date, later = self.dating.date, self.dating.later
         if later is not None:
-            return f"its code has had {len(later):,} commits since" if len(later) >= STALE_COMMITS else ""
+            return (
+                f"its code has had {len(later):,} commits since"
+                if len(later) >= STALE_COMMITS
+                else ""
+            )
         if not date:
             return ""
         references = (

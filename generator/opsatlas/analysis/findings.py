@@ -71,7 +71,9 @@ def _about_device(column: Column, runs: list[Run]) -> Iterator[Finding]:
     if len(extents) > 1:
         message = f"{column.name} is spread over several files, which agree and are merged."
         quote = ", ".join(printable(run.table.name) for run in tables)
-        yield Finding("spread", tables[1].table.name, tables[1].groups[0].first_line, message, quote)
+        yield Finding(
+            "spread", tables[1].table.name, tables[1].groups[0].first_line, message, quote
+        )
 
 
 def _conflicts(atlas: Atlas) -> Iterator[Finding]:

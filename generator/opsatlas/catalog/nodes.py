@@ -239,7 +239,20 @@ def _clamped_gated(node: Node) -> Description:
     return _input(node) | {"v": _flag(any(source.strided for source in node.sources))}
 
 
-@_describes("SQR", "SQRT", "LOG", "SIN", "COS", "LEAKY_RELU", "CUMSUM", "DIAG", "FILL", "SUM", "ARGMAX", "GROUP_NORM")
+@_describes(
+    "SQR",
+    "SQRT",
+    "LOG",
+    "SIN",
+    "COS",
+    "LEAKY_RELU",
+    "CUMSUM",
+    "DIAG",
+    "FILL",
+    "SUM",
+    "ARGMAX",
+    "GROUP_NORM",
+)
 def _whole_tensor(node: Node) -> Description:
     # The suite has no strided case of these, so asking for one leaves the answer unknown.
     return _input(node) | ({"v": "1"} if node.sources[0].strided else {})
@@ -247,7 +260,10 @@ def _whole_tensor(node: Node) -> Description:
 
 @_describes("SCALE")
 def _scale(node: Node) -> Description:
-    return _input(node) | {"v": _flag(node.sources[0].strided), "bias": _unless(node.number(1), "0.000000")}
+    return _input(node) | {
+        "v": _flag(node.sources[0].strided),
+        "bias": _unless(node.number(1), "0.000000"),
+    }
 
 
 @_describes("SUM_ROWS", "MEAN")
@@ -298,14 +314,27 @@ def _concat(node: Node) -> Description:
 @_describes("PAD")
 def _pad(node: Node) -> Description:
     source = node.sources[0]
-    sides = {f"{side}p{axis}": node.integer(2 * axis + n) for axis in range(4) for n, side in enumerate("lr")}
-    return _input(node) | sides | {"tfrm": _unless(source.strided, "0"), "circular": _flag(node.integer(8))}
+    sides = {
+        f"{side}p{axis}": node.integer(2 * axis + n)
+        for axis in range(4)
+        for n, side in enumerate("lr")
+    }
+    return (
+        _input(node)
+        | sides
+        | {"tfrm": _unless(source.strided, "0"), "circular": _flag(node.integer(8))}
+    )
 
 
 @_describes("SET")
 def _set(node: Node) -> Description:
     whole, part = node.sources
-    return {"type_src": part.type, "type_dst": whole.type, "ne": part.ne, "inplace": _flag(node.integer(4))}
+    return {
+        "type_src": part.type,
+        "type_dst": whole.type,
+        "ne": part.ne,
+        "inplace": _flag(node.integer(4)),
+    }
 
 
 @_describes("SOLVE_TRI")
@@ -336,7 +365,12 @@ def _state_scan(node: Node) -> Description:
 @_describes("RWKV_WKV6", "RWKV_WKV7", "GATED_LINEAR_ATTN")
 def _linear_attention(node: Node) -> Description:
     first = node.sources[0]
-    return {"type": first.type, "head_size": first.ne[0], "head_count": first.ne[1], "n_seq_tokens": first.ne[2]}
+    return {
+        "type": first.type,
+        "head_size": first.ne[0],
+        "head_count": first.ne[1],
+        "n_seq_tokens": first.ne[2],
+    }
 
 
 @_describes("GATED_DELTA_NET")

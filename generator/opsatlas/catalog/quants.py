@@ -19,7 +19,9 @@ class Quant:
     @property
     def types(self) -> list[str]:
         """Every type of the mix, the main one first."""
-        return list(filter(None, dict.fromkeys([self.experts, self.mostly, *self.also, self.output])))
+        return list(
+            filter(None, dict.fromkeys([self.experts, self.mostly, *self.also, self.output]))
+        )
 
 
 @cache

@@ -34,7 +34,9 @@ def load_atlas(
     if repo_url:
         atlas.repo_url = urls.web_address(repo_url)
         if not atlas.repo_url:
-            raise InputError("The repository URL must look like https://github.com/ggml-org/llama.cpp")
+            raise InputError(
+                "The repository URL must look like https://github.com/ggml-org/llama.cpp"
+            )
     try:
         if tracking := source.tracking():
             _read_repository(atlas, tracking, history)

@@ -1,7 +1,7 @@
 """The diff between two sources."""
 
 from collections.abc import Callable, Hashable, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 from opsatlas.analysis import findings
@@ -13,7 +13,7 @@ from opsatlas.catalog import nodes
 from opsatlas.errors import InputError
 from opsatlas.loading import names
 from opsatlas.sources import open_source
-from opsatlas.sources.model import NOTES_FILE, STANDARD_INPUT, TABLES_FOLDER, Source
+from opsatlas.sources.model import STANDARD_INPUT, TABLES_FOLDER, Source
 from opsatlas.tables.collection import Collection, Remembered, no_tables, read_what_can_be
 from opsatlas.tables.findings import Finding
 from opsatlas.tables.runs import Run
@@ -43,7 +43,9 @@ def compare_sources(
     changed = differing(old.tables, new.tables, lambda table: table.backends)
     backends = {backend for side in changed for table in side for backend in table.backends}
     # Beside a whole folder, a single table stands for its own backend and for no other.
-    singles = [side for side, source in zip((old, new), sources, strict=True) if source.is_one_table]
+    singles = [
+        side for side, source in zip((old, new), sources, strict=True) if source.is_one_table
+    ]
     if len(singles) == 1:
         backends &= {run.backend for run in singles[0].runs}
     columns = [column for atlas in atlases for column in atlas.columns]
@@ -53,9 +55,17 @@ def compare_sources(
     def runs(side: Collection) -> list[Run]:
         return [run for run in side.runs if run.backend in backends]
 
-    comparer = Comparer(runs(old), runs(new), only_ops=only_ops, also_index=nodes.described_ops(), still_probed=new.ops)
+    comparer = Comparer(
+        runs(old),
+        runs(new),
+        only_ops=only_ops,
+        also_index=nodes.described_ops(),
+        still_probed=new.ops,
+    )
     if len(singles) == 1:
-        comparer.pairs = [pair for pair in comparer.pairs if (pair.old if singles[0] is old else pair.new)]
+        comparer.pairs = [
+            pair for pair in comparer.pairs if (pair.old if singles[0] is old else pair.new)
+        ]
     wanted_runs = {run for column in wanted for run in column.runs}
     comparer.pairs = [pair for pair in comparer.pairs if wanted_runs.intersection(pair.column.runs)]
     return Comparison(
@@ -84,7 +94,9 @@ def _read_both(old_spec: str, new_spec: str) -> tuple[list[Source], list[Collect
         raise InputError("\n".join(dict.fromkeys(errors)))
     holds_files = [bool(side.files or side.errors) for side in sides]
     for this, other in ((0, 1), (1, 0)):
-        if not (holds_files[this] or (holds_files[other] and _same_place(sources[this], sources[other]))):
+        if not (
+            holds_files[this] or (holds_files[other] and _same_place(sources[this], sources[other]))
+        ):
             raise no_tables(sources[this])
     return sources, sides
 
@@ -92,12 +104,14 @@ def _read_both(old_spec: str, new_spec: str) -> tuple[list[Source], list[Collect
 def _can_do_without_bad_files(sources: list[Source], sides: list[Collection]) -> bool:
     """Whether each bad file was repaired, deleted or left alone."""
     old_files, new_files = (
-        {entry.name: entry for entry in (*source.tables, source.notes) if entry} for source in sources
+        {entry.name: entry for entry in (*source.tables, source.notes) if entry}
+        for source in sources
     )
     if sources[0].is_one_table and sides[0].errors:
         return old_files.keys() == new_files.keys() and not sides[1].errors
     return not (sources[1].is_one_table and sides[1].errors) and all(
-        name in sides[0].errors and old_files[name].is_same(new_files[name]) for name in sides[1].errors
+        name in sides[0].errors and old_files[name].is_same(new_files[name])
+        for name in sides[1].errors
     )
 
 

@@ -47,7 +47,9 @@ def load_history(tracking: Tracking, notes: Notes, old: OldTables) -> History:
         previous = commit.tables
         if not commit.truncated:
             try:
-                events.append(Event(commit, _diff([*before.values()], [*readable.values()], notes, old)))
+                events.append(
+                    Event(commit, _diff([*before.values()], [*readable.values()], notes, old))
+                )
             except GitError:
                 raise
             except InputError as error:

@@ -28,7 +28,11 @@ def with_later_commits(tracking: Tracking, ages: dict[Run, Age]) -> dict[Run, Ag
 
     def counted(run: Run, dating: Dating) -> Dating:
         start = _start(dating)
-        return replace(dating, later=log.since(start, folders[run])) if start and folders[run] else dating
+        return (
+            replace(dating, later=log.since(start, folders[run]))
+            if start and folders[run]
+            else dating
+        )
 
     return {
         run: replace(

@@ -31,7 +31,9 @@ def find_columns(names: Sequence[str], columns: Sequence[AnyColumn]) -> list[Any
     for name in names:
         if not any(column.is_called(name) for column in columns):
             known = dict.fromkeys(column.name for column in columns)
-            raise unknown("backend", name, known, f"There is no table for '{printable(name)}' here.")
+            raise unknown(
+                "backend", name, known, f"There is no table for '{printable(name)}' here."
+            )
     return [column for column in columns if not names or any(map(column.is_called, names))]
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opsatlas import limits
 from opsatlas.errors import InputError, place, printable
 from opsatlas.tables import validation
 from opsatlas.tables.findings import Finding
@@ -172,9 +171,7 @@ def _findings(file: str, device: _Device) -> list[Finding]:
     if not device.closed:
         running = _awaits_verdict(device)
         last = undecided.pop() if running else device.results[-1][0]
-        message = (
-            f"The log is an excerpt: it stops {'during' if running else 'after'} a case of {last.op}."
-        )
+        message = f"The log is an excerpt: it stops {'during' if running else 'after'} a case of {last.op}."
         quote = printable(f"{last.op}({last.params}) on {device.name}")
         findings.append(Finding("cut off", file, last.line, message, quote))
     if undecided:

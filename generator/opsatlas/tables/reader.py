@@ -203,11 +203,21 @@ def _table(name: str, location: str, reading: _Reading) -> Table:
         rows = rows.filter(~grammar.is_graph_node())
     last_line = reading.rows["line"][-1]
     return Table(
-        name, location, rows, suite, nodes, findings, reading.excerpts, last_line, reading.device_notes
+        name,
+        location,
+        rows,
+        suite,
+        nodes,
+        findings,
+        reading.excerpts,
+        last_line,
+        reading.device_notes,
     )
 
 
-def _named_rows(rows: pl.DataFrame, backend_of: dict[str, str], op_of: dict[str, str]) -> pl.LazyFrame:
+def _named_rows(
+    rows: pl.DataFrame, backend_of: dict[str, str], op_of: dict[str, str]
+) -> pl.LazyFrame:
     def is_outcome(field: str) -> pl.Expr:
         # No two modes share a verdict, so the verdict alone tells the outcome.
         outcomes = validation.OUTCOMES.items()

@@ -61,7 +61,9 @@ class _Test:
         return pl.concat(frames, how="diagonal").select(self.keys)
 
 
-def align(spellings: pl.DataFrame, uses: pl.DataFrame, *, guess: bool = True) -> tuple[pl.Series, Alignment]:
+def align(
+    spellings: pl.DataFrame, uses: pl.DataFrame, *, guess: bool = True
+) -> tuple[pl.Series, Alignment]:
     """The aligned case of each spelling, and what was learned on the way.
 
     `spellings` has op and params. `uses` says which `run` has which `spelling`, by its row number.
@@ -177,7 +179,11 @@ class _Learner:
             default = Default(self.usual[key]) if key in self.usual else None
             if evidence and not default and not catalog.has_no_default(self.op, key):
                 default = evidence.default(key, renamed)
-            if default and (default.value or default.copy_of) and (self.guess or not default.is_guess):
+            if (
+                default
+                and (default.value or default.copy_of)
+                and (self.guess or not default.is_guess)
+            ):
                 self.learned.defaults[key] = default
                 filled[key] = pl.col(default.copy_of) if default.copy_of else pl.lit(default.value)
             else:
@@ -219,4 +225,6 @@ def _apply_step(step: Step, padded: pl.Series) -> pl.Series:
     )
     rewritten = padded.str.replace(f",{pattern},", f",{replacement},")
     introduced = [f",{key}=" for key in step.new if key not in step.old]
-    return padded.zip_with(padded.str.contains_any(introduced), rewritten) if introduced else rewritten
+    return (
+        padded.zip_with(padded.str.contains_any(introduced), rewritten) if introduced else rewritten
+    )

@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -161,7 +161,9 @@ def _index_cases(results: Results, ops: pl.Series) -> dict[str, OpIndex]:
         # Keys go in the order of the op's longest case, and those that it lacks go last.
         usual_order = (syntax.parse_item(item)[0] for item in spelled[op] if item)
         everything = (1 << sizes[op]) - 1
-        ordered = {key: _complete(keys[key], everything) for key in dict.fromkeys([*usual_order, *keys])}
+        ordered = {
+            key: _complete(keys[key], everything) for key in dict.fromkeys([*usual_order, *keys])
+        }
         indexes[op] = OpIndex(op, sizes[op], ordered)
     return indexes
 

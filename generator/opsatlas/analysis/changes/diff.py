@@ -12,10 +12,10 @@ from opsatlas.analysis.cases.columns import Column, is_cut_off, is_excerpt
 from opsatlas.analysis.cases.index import OpIndex, Verdicts, index_results
 from opsatlas.analysis.cases.results import collect_results
 from opsatlas.analysis.cases.tally import Tally
+from opsatlas.analysis.changes import reasons
 from opsatlas.analysis.changes.fates import find_fates
 from opsatlas.analysis.changes.model import Change, ColumnDiff, Diff
 from opsatlas.analysis.changes.pairing import Pair, Side, pair_runs
-from opsatlas.analysis.changes import reasons
 from opsatlas.catalog import ops
 from opsatlas.tables.runs import Run
 
@@ -78,15 +78,28 @@ class Comparer:
             table = "cut" if self._is_whole and _was_cut(old, new) else "kept"
         elif old:
             table = "removed"
-            changes = [Change(op, t.status, "unprobed", removed=t.probed) for op, t in _tallies(old).items()]
+            changes = [
+                Change(op, t.status, "unprobed", removed=t.probed)
+                for op, t in _tallies(old).items()
+            ]
         else:
             table = "new"
-            changes = [Change(op, "unprobed", t.status, added=t.probed, failing=t.failed) for op, t in after.items()]
+            changes = [
+                Change(op, "unprobed", t.status, added=t.probed, failing=t.failed)
+                for op, t in after.items()
+            ]
         statuses = Counter(tally.status for tally in after.values())
         column = pair.column
         excerpt = new is not None and is_excerpt(new.runs)
         return ColumnDiff(
-            column.name, column.key, column.backend, table, excerpt, changes, statuses["full"], statuses["partial"]
+            column.name,
+            column.key,
+            column.backend,
+            table,
+            excerpt,
+            changes,
+            statuses["full"],
+            statuses["partial"],
         )
 
     def _change(self, op: str, old_side: Side, new_side: Side) -> Change | None:
@@ -129,7 +142,10 @@ def _severity(diff: ColumnDiff) -> tuple[bool, int, int]:
 
 def _tallies(side: Side) -> dict[str, Tally]:
     counts = side.verdicts.group_by("op").agg(
-        *((pl.col("verdict") == verdict).sum().alias(verdict) for verdict in ("yes", "no", "conflict")),
+        *(
+            (pl.col("verdict") == verdict).sum().alias(verdict)
+            for verdict in ("yes", "no", "conflict")
+        ),
         pl.col("failed").sum(),
     )
     return {row.pop("op"): Tally(**row) for row in counts.sort("op").iter_rows(named=True)}

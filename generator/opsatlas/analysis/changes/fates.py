@@ -22,7 +22,9 @@ class Fates:
     """Accepted cases that left the suite, while every case now of their types is refused."""
 
 
-def find_fates(index: OpIndex, old: Verdicts, new: Verdicts, fewer_rows: int, unsettled: set[str]) -> Fates:
+def find_fates(
+    index: OpIndex, old: Verdicts, new: Verdicts, fewer_rows: int, unsettled: set[str]
+) -> Fates:
     """Compare the verdicts.
 
     `fewer_rows` are the cases with fewer accepting rows than before. `unsettled` are the keys that
@@ -102,5 +104,10 @@ def _of_refused_types(index: OpIndex, gone: int, new: Verdicts) -> int:
         lacking = sets.get(None, 0)
         on_both_sides = gone & ~lacking and new.probed & ~lacking
         if index.meanings[key].kind == "type" and on_both_sides:
-            groups = [both for group in groups for cases in sets.values() if (both := group & cases) & gone]
+            groups = [
+                both
+                for group in groups
+                for cases in sets.values()
+                if (both := group & cases) & gone
+            ]
     return gone & bitsets.union(g for g in groups if g & new.no and not g & accepted)

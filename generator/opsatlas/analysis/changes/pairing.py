@@ -48,7 +48,9 @@ class Pair(NamedTuple):
         return side.column
 
 
-def pair_runs(results: Results, old_runs: Sequence[Run], new_runs: Sequence[Run]) -> tuple[list[Pair], list[Side]]:
+def pair_runs(
+    results: Results, old_runs: Sequence[Run], new_runs: Sequence[Run]
+) -> tuple[list[Pair], list[Side]]:
     """The pairs, and every side in the order of the groups of its `verdicts`."""
     old, new = (
         [(c, device) for c in find_columns(runs, lambda: results) for device in c.by_device]

@@ -41,7 +41,10 @@ def model_changes(comparer: Comparer) -> list[ModelChange]:
     pairs = {
         new.column: (old, new)
         for (old, new), changed in comparer.changed_ops.items()
-        if old and new and not new.column.accelerator and nodes.described_ops().intersection(changed)
+        if old
+        and new
+        and not new.column.accelerator
+        and nodes.described_ops().intersection(changed)
     }
     if not pairs:
         return []
@@ -53,12 +56,18 @@ def model_changes(comparer: Comparer) -> list[ModelChange]:
         for column, (old, new) in pairs.items():
             found = defaultdict(list)
             for setting in common_settings(facts):
-                before, after = (_standing(forecast.outcome(side.label, setting)) for side in (old, new))
+                before, after = (
+                    _standing(forecast.outcome(side.label, setting)) for side in (old, new)
+                )
                 if before != after and {before.kind, after.kind} != {"unknown"}:
                     found[before, after].append(str(setting.quant))
-            changes += [ModelChange(facts, column.name, names, *key) for key, names in found.items()]
+            changes += [
+                ModelChange(facts, column.name, names, *key) for key, names in found.items()
+            ]
     return changes
 
 
 def _standing(outcome: Outcome) -> Standing:
-    return Standing(outcome.kind, tuple(op_names(outcome.on_cpu)), tuple(op_names(outcome.disabled)))
+    return Standing(
+        outcome.kind, tuple(op_names(outcome.on_cpu)), tuple(op_names(outcome.disabled))
+    )

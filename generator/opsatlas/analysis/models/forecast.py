@@ -62,7 +62,9 @@ class Forecast:
 
     def outcome(self, column: str, setting: Setting) -> Outcome:
         """What happens on one column."""
-        return self.outcome_of(column, self.quant_state(column, setting.quant), self.cache_state(column, setting.cache))
+        return self.outcome_of(
+            column, self.quant_state(column, setting.quant), self.cache_state(column, setting.cache)
+        )
 
     def quant_state(self, column: str, quant: str | None) -> tuple[Obstacle, ...]:
         """All that an outcome takes from the quantisation. Many quantisations share one state."""
@@ -80,7 +82,12 @@ class Forecast:
         fits = not self.model.cache_type or all(size % block == 0 for size in self.model.head_sizes)
         return self._by_cache[cache].get(column, ()), Cache(block > 1, fits)
 
-    def outcome_of(self, name: str, weights: tuple[Obstacle, ...], cache_state: tuple[tuple[Obstacle, ...], Cache]) -> Outcome:
+    def outcome_of(
+        self,
+        name: str,
+        weights: tuple[Obstacle, ...],
+        cache_state: tuple[tuple[Obstacle, ...], Cache],
+    ) -> Outcome:
         """The outcome on a column for two such states."""
         key = name, weights, cache_state
         if key not in self._outcomes:
@@ -103,7 +110,9 @@ class Forecast:
         typed |= {need: [setting.cache] for need in self._cache_needs}
         for need in self.model.needs:
             for type_name in dict.fromkeys(typed.get(need, [None])):
-                inference, measured = self._answers(need, type_name).get(column, (Inference("yes"), False))
+                inference, measured = self._answers(need, type_name).get(
+                    column, (Inference("yes"), False)
+                )
                 yield Answer(need, type_name or "", inference, measured)
 
     def runs_whole(self, column: str, setting: Setting) -> bool:
@@ -114,7 +123,9 @@ class Forecast:
     def _fixed(self) -> Obstacles:
         return self._obstacles(self._other_needs, None)
 
-    def _weight_types(self, name: str | None) -> Iterator[tuple[tuple[str, str, int], Part, str | None]]:
+    def _weight_types(
+        self, name: str | None
+    ) -> Iterator[tuple[tuple[str, str, int], Part, str | None]]:
         """Each group of weights, with each type that it can have and its share of the work."""
         quant = quants.known()[name] if name else None
         for group in self._weights:
@@ -131,20 +142,32 @@ class Forecast:
             for part, type_name in shares:
                 yield group, part, quants.fitting(type_name, row_length)
 
-    def _weight_obstacles(self, group: tuple[str, str, int], part: Part, type_name: str | None) -> Obstacles:
+    def _weight_obstacles(
+        self, group: tuple[str, str, int], part: Part, type_name: str | None
+    ) -> Obstacles:
         key = group, part, type_name
         if key not in self._by_weight_type:
             self._by_weight_type[key] = self._obstacles(self._weights[group], type_name, part)
         return self._by_weight_type[key]
 
-    def _obstacles(self, needs: list[Need], type_name: str | None, part: Part = "other") -> Obstacles:
+    def _obstacles(
+        self, needs: list[Need], type_name: str | None, part: Part = "other"
+    ) -> Obstacles:
         found: dict[str, dict[Obstacle, None]] = defaultdict(dict)
         for need in needs:
             own_part = "cache write" if need.role == "cache write" else part
             shown_type = type_name or _chosen_type(need)
             for column, (answer, measured) in self._answers(need, type_name).items():
                 if answer.verdict != "yes" or answer.failing:
-                    obstacle = Obstacle(need.node.op, own_part, shown_type, answer, need.only_with, need.only_without, measured)
+                    obstacle = Obstacle(
+                        need.node.op,
+                        own_part,
+                        shown_type,
+                        answer,
+                        need.only_with,
+                        need.only_without,
+                        measured,
+                    )
                     found[column][obstacle] = None
         return {column: tuple(each) for column, each in found.items()}
 
@@ -152,7 +175,9 @@ class Forecast:
         """By column, each doubt and each measured answer, with whether it was measured."""
         own_type = _chosen_type(need)
         retyped = (own_type, type_name) if type_name and type_name != own_type else None
-        answers = {column: (answer, False) for column, answer in self._judge.doubts(need.node, retyped)}
+        answers = {
+            column: (answer, False) for column, answer in self._judge.doubts(need.node, retyped)
+        }
         for column, measured in self._measured.items():
             if not retyped and need.node in measured.accepted:
                 failing = need.node in measured.failed

@@ -56,7 +56,9 @@ class Model:
     @cached_property
     def cache_type(self) -> str | None:
         """The type of the KV cache in its graph, or None if it has no cache."""
-        return next((need.node.result.type for need in self.needs if need.role == "cache write"), None)
+        return next(
+            (need.node.result.type for need in self.needs if need.role == "cache write"), None
+        )
 
     @cached_property
     def head_sizes(self) -> set[int]:
@@ -83,7 +85,9 @@ def own_models(graphs: list[Table]) -> list[Model]:
         by_stem[PurePath(graph.name).stem].append(graph)
     variants = {f"{stem}.{word}" for stem in by_stem for word in FUSED_OPS.values()}
     return [
-        _own_model(stem, tables, {op: by_stem.get(f"{stem}.{word}", []) for op, word in FUSED_OPS.items()})
+        _own_model(
+            stem, tables, {op: by_stem.get(f"{stem}.{word}", []) for op, word in FUSED_OPS.items()}
+        )
         for stem, tables in by_stem.items()
         if stem not in variants
     ]
@@ -107,7 +111,9 @@ def _own_model(stem: str, tables: list[Table], variants: dict[str, list[Table]])
 
 def _rows(tables: list[Table]) -> list[tuple[str, str]]:
     frames = (table.nodes for table in tables if table.nodes is not None)
-    return list(dict.fromkeys(row for frame in frames for row in frame.select("op", "params").rows()))
+    return list(
+        dict.fromkeys(row for frame in frames for row in frame.select("op", "params").rows())
+    )
 
 
 def _nodes(tables: list[Table]) -> dict[Node, tuple[str, str]]:
@@ -139,7 +145,9 @@ def _needs(rows: list[tuple[str, str, str]]) -> list[Need]:
 @cache
 def _conditions(condition: str) -> tuple[frozenset[str], frozenset[str]]:
     words = condition.split()
-    return frozenset(w[1:] for w in words if w[0] == "+"), frozenset(w[1:] for w in words if w[0] == "-")
+    return frozenset(w[1:] for w in words if w[0] == "+"), frozenset(
+        w[1:] for w in words if w[0] == "-"
+    )
 
 
 def _writes_cache(name: str, node: Node) -> bool:

@@ -84,7 +84,9 @@ class Inferrer:
         if isinstance(found, Inference):
             return found
         verdict = sizes.decide(self.index, found.yes, found.no, numbers)
-        return found.answer._replace(verdict=verdict, failing=found.answer.failing and verdict == "yes")
+        return found.answer._replace(
+            verdict=verdict, failing=found.answer.failing and verdict == "yes"
+        )
 
     def whatever_the_sizes(self, traits: Traits) -> Inference | None:
         """The answer to every case with these traits, or None if it depends on sizes."""
@@ -102,7 +104,9 @@ class Inferrer:
             is_refused = no and not self.verdicts.conflict
             return Inference("no" if is_refused else "unknown")
         having = {key: self._having(key, wanted) for key, wanted in traits}
-        own_causes = bitsets.union(self._always_refused.get(key, 0) & ~cases for key, cases in having.items())
+        own_causes = bitsets.union(
+            self._always_refused.get(key, 0) & ~cases for key, cases in having.items()
+        )
         evidence = left = yes | self.verdicts.conflict | (no & ~own_causes)
         where: Traits = ()
         doubt: Traits = ()
@@ -127,7 +131,9 @@ class Inferrer:
         if doubt or left & self.verdicts.conflict:
             return Inference("unknown", where, unprobed=doubt)
         answer = Inference("yes", where, failing=bool(left & self.verdicts.failed))
-        return _Narrowed(left & yes, left & no, answer._replace(by_size=True)) if left & no else answer
+        return (
+            _Narrowed(left & yes, left & no, answer._replace(by_size=True)) if left & no else answer
+        )
 
     def _elsewhere(self, key: str, traits: Traits, having: dict[str, int], evidence: int) -> int:
         """The cases with one trait that are otherwise most like the case in question."""
@@ -141,7 +147,9 @@ class Inferrer:
         if not (self._is_type(key) and isinstance(wanted, str)):
             return 0
         values = self.index.values[key].items()
-        return bitsets.union(c for name, c in values if name and types.is_plain(name) == types.is_plain(wanted))
+        return bitsets.union(
+            c for name, c in values if name and types.is_plain(name) == types.is_plain(wanted)
+        )
 
     def _is_type(self, key: str) -> bool:
         return key in self.index.values and self.index.meanings[key].kind == "type"

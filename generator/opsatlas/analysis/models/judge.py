@@ -49,7 +49,12 @@ class Judge:
         traits, sizes = described
         if retyped:
             old, new = retyped
-            traits = tuple([(key, new if wanted == old and key.startswith("type") else wanted) for key, wanted in traits])
+            traits = tuple(
+                [
+                    (key, new if wanted == old and key.startswith("type") else wanted)
+                    for key, wanted in traits
+                ]
+            )
         doubts, undecided = self._settled(node.op, traits)
         answers = ((c, self.inferrer(node.op, c).infer(traits, sizes)) for c in undecided)
         return doubts + [(column, answer) for column, answer in answers if _is_doubt(answer)]
@@ -64,7 +69,11 @@ class Judge:
         if (op, traits) not in self._by_traits:
             answers = {c: self.inferrer(op, c).whatever_the_sizes(traits) for c in self.columns}
             self._by_traits[op, traits] = _ByTraits(
-                [(column, answer) for column, answer in answers.items() if answer and _is_doubt(answer)],
+                [
+                    (column, answer)
+                    for column, answer in answers.items()
+                    if answer and _is_doubt(answer)
+                ],
                 [column for column, answer in answers.items() if not answer],
             )
         return self._by_traits[op, traits]

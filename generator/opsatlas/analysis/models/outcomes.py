@@ -69,18 +69,31 @@ def decide(obstacles: tuple[Obstacle, ...], cache: Cache, without_substitute: se
         off = {op for op, is_off in zip(op_names(doubtful), switches, strict=True) if is_off}
         off.update(op_names(disabled))
         present = [e for e in others if not e.only_with & off and e.only_without <= off]
-        present += [Obstacle(op, "other", "", Inference("unknown")) for op in sorted(off & without_substitute)]
-        outcomes.append(_with_graph(present, disabled, cache.is_quantized and FLASH_ATTENTION in off))
+        present += [
+            Obstacle(op, "other", "", Inference("unknown"))
+            for op in sorted(off & without_substitute)
+        ]
+        outcomes.append(
+            _with_graph(present, disabled, cache.is_quantized and FLASH_ATTENTION in off)
+        )
     first = outcomes[0]
     if not doubtful or all(outcome.kind == "fails" for outcome in outcomes):
         return first
-    certain = tuple(each for each in first.on_cpu if all(each in o.on_cpu or o.kind == "fails" for o in outcomes))
-    agree = all(outcome.kind == first.kind for outcome in outcomes) and (certain or not first.on_cpu)
+    certain = tuple(
+        each
+        for each in first.on_cpu
+        if all(each in o.on_cpu or o.kind == "fails" for o in outcomes)
+    )
+    agree = all(outcome.kind == first.kind for outcome in outcomes) and (
+        certain or not first.on_cpu
+    )
     unknown = tuple(dict.fromkeys([*doubtful, *first.unknown]))
     return Outcome(first.kind if agree else "unknown", certain, disabled, unknown, first.failing)
 
 
-def _with_graph(present: list[Obstacle], disabled: tuple[Obstacle, ...], needs_attention: bool) -> Outcome:
+def _with_graph(
+    present: list[Obstacle], disabled: tuple[Obstacle, ...], needs_attention: bool
+) -> Outcome:
     refused = tuple(each for each in present if each.answer.verdict == "no")
     unknown = tuple(each for each in present if each.answer.verdict == "unknown")
     if fatal := tuple(each for each in refused if each.part == "cache write"):
@@ -102,11 +115,15 @@ def beside_the_cpu(obstacles: tuple[Obstacle, ...], cache: Cache) -> Outcome:
     present = [each for each in obstacles if not each.only_without]
     refused = tuple(each for each in present if each.answer.verdict == "no")
     unknown = tuple(each for each in present if each.answer.verdict == "unknown")
-    return Outcome("falls-back", refused, (), unknown, tuple(e for e in present if e.answer.failing))
+    return Outcome(
+        "falls-back", refused, (), unknown, tuple(e for e in present if e.answer.failing)
+    )
 
 
 def from_an_excerpt(outcome: Outcome) -> Outcome:
     """A part of a table can show that a model runs, but not what else would happen to it."""
     if outcome.kind == "runs" or outcome.failure == "head size":
         return outcome
-    return outcome._replace(kind="unknown", on_cpu=outcome.on_cpu + outcome.fatal, failure="", fatal=())
+    return outcome._replace(
+        kind="unknown", on_cpu=outcome.on_cpu + outcome.fatal, failure="", fatal=()
+    )

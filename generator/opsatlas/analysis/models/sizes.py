@@ -25,14 +25,18 @@ class _Limit(NamedTuple):
     beyond: list[tuple[float, int]]
 
 
-def decide(index: OpIndex, yes: int, no: int, sizes: Mapping[str, float]) -> Literal["yes", "no", "unknown"]:
+def decide(
+    index: OpIndex, yes: int, no: int, sizes: Mapping[str, float]
+) -> Literal["yes", "no", "unknown"]:
     """The answer to a case with these sizes, given accepted and refused cases like it."""
     keys = tuple(key for key in sizes if key in index.features)
     # Broadcasts and paddings are likelier causes than extents, so they are tried first.
     structural = tuple(key for key in keys if index.meanings[key].kind == "structure")
     if not yes:
         # A refusal holds only as far as it was probed.
-        reaches = (sizes[key] <= max(_probed(index, key, no), default=sizes[key]) for key in structural)
+        reaches = (
+            sizes[key] <= max(_probed(index, key, no), default=sizes[key]) for key in structural
+        )
         return "no" if all(reaches) else "unknown"
     for key in structural:
         values = index.features[key]
@@ -64,7 +68,9 @@ def _limits(index: OpIndex, yes: int, no: int, keys: tuple[str, ...]) -> list[_L
     for key in keys:
         accepted, refused = _probed(index, key, yes), _probed(index, key, no)
         for direction, last in ((1, max(accepted)), (-1, min(accepted))) if accepted else ():
-            beyond = [(v, cases) for v, cases in refused.items() if direction * v > direction * last]
+            beyond = [
+                (v, cases) for v, cases in refused.items() if direction * v > direction * last
+            ]
             if beyond:
                 limits.append(_Limit(key, direction, last, beyond))
     return limits

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from opsatlas.analysis.cases.index import OpIndex, Verdicts
