@@ -35,3 +35,8 @@ def usual(op: str) -> dict[str, str]:
 def has_no_default(op: str, key: str) -> bool:
     """Whether older suites varied this key without printing it."""
     return key in load("alignment")["no_default"].get(op, ())
+
+
+def withdrawn() -> list[str]:
+    """Items that the suite printed for a while and no longer does."""
+    return list(load("alignment")["withdrawn"])

@@ -1,27 +1,25 @@
+"""`opsatlas check`: list what is odd in the tables."""
+
 import sys
 
-from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.findings import all_findings
-from opsatlas.errors import place
-from opsatlas.render import words
+from opsatlas.loading.atlas import load_atlas
+from opsatlas.loading.warnings import describe, locations
+from opsatlas.render import phrases
 from opsatlas.sources import open_source
-from opsatlas.tables.collection import read_source
 
 
 def run(source: str, strict: bool) -> int:
     opened = open_source(source)
-    atlas = Atlas(read_source(opened))
-    findings = all_findings(atlas)
-    locations = {entry.name: entry.location for entry in opened.tables}
+    atlas = load_atlas(opened)
+    findings, located = all_findings(atlas), locations(opened)
     for finding in findings:
-        where = place(locations.get(finding.file, finding.file), finding.line)
-        level = "warning" if finding.suspect else "note"
-        print(f"{where}: {level}: {finding.message} [{finding.kind}]")
+        print(describe(finding, located))
     warnings = sum(finding.suspect for finding in findings)
-    rows = sum(probe.rows for probe in atlas.collection.groups)
+    rows = sum(group.rows for group in atlas.collection.groups)
     print(
-        f"{words.count(len(atlas.collection.tables), 'table')}, {words.count(rows, 'row')}: "
-        f"{words.count(warnings, 'warning')}, {words.count(len(findings) - warnings, 'note')}",
+        f"{phrases.count(len(atlas.collection.files), 'table')}, {phrases.count(rows, 'row')}: "
+        f"{phrases.count(warnings, 'warning')}, {phrases.count(len(findings) - warnings, 'note')}",
         file=sys.stderr,
     )
     return int(strict and warnings > 0)

@@ -1,9 +1,13 @@
+"""`opsatlas table`: print the one-table summary, or keep it current in a document."""
+
 import sys
 from pathlib import Path
 
+from opsatlas.analysis.atlas import Atlas
 from opsatlas.commands.table_update import with_table
 from opsatlas.errors import InputError
-from opsatlas.render.reports.support_table import support_table
+from opsatlas.loading.warnings import log_warnings
+from opsatlas.render.reports.support_table import support_table, upstream_table
 from opsatlas.sources import open_source
 from opsatlas.tables.collection import read_source
 
@@ -15,8 +19,10 @@ def run(source: str, site_url: str, upstream: bool, update: Path | None, check: 
         raise InputError(
             "--upstream prints llama.cpp's table, which has no links: drop --site-url."
         )
-    collection = read_source(open_source(source), with_rows=False)
-    table = support_table(collection, upstream=upstream, site_url=site_url)
+    opened = open_source(source)
+    atlas = Atlas(read_source(opened))
+    log_warnings(atlas, opened)
+    table = upstream_table(atlas.collection) if upstream else support_table(atlas, site_url)
     if not update:
         sys.stdout.write(table)
         return 0

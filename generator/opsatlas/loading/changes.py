@@ -12,6 +12,7 @@ from opsatlas.analysis.models.changes import ModelChange, model_changes
 from opsatlas.catalog import nodes
 from opsatlas.errors import InputError
 from opsatlas.loading import names
+from opsatlas.loading.warnings import locations
 from opsatlas.sources import open_source
 from opsatlas.sources.model import STANDARD_INPUT, TABLES_FOLDER, Source
 from opsatlas.tables.collection import Collection, Remembered, no_tables, read_what_can_be
@@ -73,7 +74,7 @@ def compare_sources(
         [] if only_ops else model_changes(comparer),
         atlases[0],
         [*_unreadable(old, new), *findings.warnings(atlases[1])],
-        {entry.name: entry.location for source in sources for entry in source.tables},
+        locations(*sources),
     )
 
 

@@ -2,63 +2,73 @@
 
 import json
 import re
-from functools import cache
 from pathlib import Path
-from types import CodeType
 
 import jinja2
 import opsatlas_templates
 from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
+from opsatlas import cache
 from opsatlas.errors import printable
-from opsatlas.render import words
+from opsatlas.render import phrases
 
 BUILT_IN = Path(opsatlas_templates.__file__).parent
 
 
-class MemoryBytecodeCache(jinja2.BytecodeCache):
-    def __init__(self) -> None:
-        self._compiled: dict[tuple[str, str], CodeType | None] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.code = self._compiled.get((bucket.key, bucket.checksum))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._compiled[bucket.key, bucket.checksum] = bucket.code
-
-
-_COMPILED = MemoryBytecodeCache()
-
-
 def environment(overrides: Path | None) -> jinja2.Environment:
-    """A new one each time, which notices an override that has been added since."""
+    """The environment for a site. It is made anew each time, so that it sees a new override."""
     ours = jinja2.FileSystemLoader(BUILT_IN)
     loaders: list[jinja2.BaseLoader] = [jinja2.FileSystemLoader(overrides)] if overrides else []
     # The prefix lets an override extend the template that it replaces.
     loaders += [ours, jinja2.PrefixLoader({"opsatlas": ours})]
+    return _environment(jinja2.ChoiceLoader(loaders), autoescape=True)
+
+
+def report_environment() -> jinja2.Environment:
+    """The environment for what the commands print, which is not HTML."""
+    return _environment(jinja2.FileSystemLoader(BUILT_IN), autoescape=False)
+
+
+def _environment(loader: jinja2.BaseLoader, *, autoescape: bool) -> jinja2.Environment:
     env = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(loaders),
-        bytecode_cache=_COMPILED,
+        loader=loader,
+        bytecode_cache=CompiledTemplates(),
         auto_reload=False,
-        autoescape=True,
+        autoescape=autoescape,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     env.filters |= {
-        "count_of": words.count,
-        "share": words.share,
-        "plain": words.plain,
+        "count_of": phrases.count,
+        "share": phrases.share,
+        "plain": phrases.plain,
+        "listed": phrases.listed,
         "thousands": "{:,}".format,
         "with_code": _with_code,
         "markdown_text": markdown_text,
+        "inert": inert,
         "json": json.dumps,
         "printable": printable,
     }
-    env.globals |= {"STATUS_NAMES": words.STATUS_NAMES, "GLYPHS": words.GLYPHS}
+    env.globals |= {
+        "STATUS_NAMES": phrases.STATUS_NAMES,
+        "GLYPHS": phrases.GLYPHS,
+        "FAILURE_GLYPH": phrases.FAILURE_GLYPH,
+    }
     return env
+
+
+class CompiledTemplates(jinja2.BytecodeCache):
+    """Keeps compiled templates in the user's cache folder. Jinja checks each against its source."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(cache.load(f"template {bucket.key}") or b"")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        cache.store(f"template {bucket.key}", bucket.bytecode_to_string())
 
 
 def source_of(env: jinja2.Environment, name: str) -> str:
@@ -67,11 +77,16 @@ def source_of(env: jinja2.Environment, name: str) -> str:
     return env.loader.get_source(env, name)[0]
 
 
-@cache
 def _with_code(text: str) -> Markup:
     return Markup(re.sub("`([^`]*)`", r"<code>\1</code>", str(escape(text))))
 
 
 def markdown_text(name: str) -> str:
     """A name from a table, which holds no HTML, safe from Markdown too."""
+    # An underscore starts or ends emphasis unless it stands between two letters or digits.
     return re.sub(r"[\[\]#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", name)
+
+
+def inert(name: str) -> str:
+    """A name in a PR comment, where all but a plain word could pass for a link or an emoji."""
+    return name if re.fullmatch(r"[A-Za-z0-9]{1,20}", name) else f"`{name}`"

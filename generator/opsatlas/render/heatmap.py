@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import OpIndex, Value
 from opsatlas.analysis.cases.tally import Tally
-from opsatlas.render import words
+from opsatlas.render import phrases
 from opsatlas.render.addresses import Links, on
 
 
@@ -47,12 +47,12 @@ class Group(NamedTuple):
 def look(tally: Tally, *, as_percent: bool = False) -> Look:
     status = tally.status
     css = f"oa-{status}"
-    text = f"{tally.yes}/{tally.probed}" if tally.probed else words.GLYPHS[status]
+    text = f"{tally.yes}/{tally.probed}" if tally.probed else phrases.GLYPHS[status]
     if status == "partial":
         css += f" oa-{min(2, tally.percent // 34)}"
     if as_percent:
-        text = f"{tally.percent}%" if status == "partial" and tally.yes else words.GLYPHS[status]
-    return Look(css, text, words.share(tally))
+        text = f"{tally.percent}%" if status == "partial" and tally.yes else phrases.GLYPHS[status]
+    return Look(css, text, phrases.share(tally))
 
 
 def selected(index: OpIndex, where: Mapping[str, Value]) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from opsatlas.analysis.cases.index import OpIndex, Verdicts
-from opsatlas.analysis.rules import wording
+from opsatlas.analysis.rules import sentences
 from opsatlas.analysis.rules.conditions import Rule, vocabulary
 from opsatlas.analysis.rules.search import Search
 
@@ -47,7 +47,7 @@ def explain_failures(index: OpIndex, verdicts: Verdicts) -> Explanation:
     if not found:
         return Explanation(None, [], f"There is {NO_SIMPLE_RULE} for which cases fail", [])
     search, rules = found
-    return Explanation("yes", rules, "Fails when:", wording.clauses(rules, search))
+    return Explanation("yes", rules, "Fails when:", sentences.clauses(rules, search))
 
 
 def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> tuple[str, int]:
@@ -57,7 +57,7 @@ def describe_cases(index: OpIndex, wanted: int, unwanted: int) -> tuple[str, int
     found = _cheapest([Search(vocabulary(index, wanted | unwanted), wanted, unwanted)])
     if not found:
         return NO_SIMPLE_RULE, wanted
-    return wording.selection(wording.clauses(found[1], found[0])), wanted
+    return sentences.selection(sentences.clauses(found[1], found[0])), wanted
 
 
 def explain_cell(index: OpIndex, verdicts: Verdicts) -> Explanation:
@@ -73,7 +73,7 @@ def explain_cell(index: OpIndex, verdicts: Verdicts) -> Explanation:
         return Explanation(None, [], f"There is {NO_SIMPLE_RULE} for which cases are accepted", [])
     search, rules = found
     accepting = search.wanted == yes
-    clauses = wording.clauses(rules, search, "refused" if accepting else "accepted")
+    clauses = sentences.clauses(rules, search, "refused" if accepting else "accepted")
     if accepting:
         return Explanation("yes", rules, "Accepted only when:", clauses)
     return Explanation("no", rules, "Refused when:", clauses)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import jinja2
 
 from opsatlas.analysis.cases.tally import Status
-from opsatlas.render import words
+from opsatlas.render import phrases
 from opsatlas.render.page import Context
 
 _CHARACTER_WIDTH = 7
@@ -29,7 +29,7 @@ def files(context: Context, env: jinja2.Environment) -> Iterator[tuple[str, str]
 
 def _badge(label: str, counts: Counter[Status], noun: str) -> dict[str, object]:
     probed = counts.total() - counts["unprobed"]
-    message = f"{counts['full']} full, {counts['partial']} partial of {words.count(probed, noun)}"
+    message = f"{counts['full']} full, {counts['partial']} partial of {phrases.count(probed, noun)}"
     return {
         "label": label,
         "message": message,

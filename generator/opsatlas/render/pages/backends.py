@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from opsatlas.analysis.backends import Backend
 from opsatlas.catalog import types
-from opsatlas.render import words
+from opsatlas.render import phrases
 from opsatlas.render.addresses import Links
 from opsatlas.render.heatmap import Cell, Group, Row, cells
 from opsatlas.render.page import Context, Page
@@ -56,7 +56,7 @@ def _page(context: Context, backend: Backend) -> Page:
             if summary.backend == name
         ],
     }
-    counts = ", ".join(f"{totals[s]} {label.lower()}" for s, label in words.STATUS_NAMES.items())
+    counts = ", ".join(f"{totals[s]} {label.lower()}" for s, label in phrases.STATUS_NAMES.items())
     excerpt = ", from an excerpt of its table" if backend.excerpt else ""
     return Page(folder, "backend", name, f"ggml ops on {name}{excerpt}: {counts}.", variables)
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from opsatlas.analysis.backends import STALE_AFTER
 from opsatlas.catalog.ops import Op
-from opsatlas.render import words
+from opsatlas.render import phrases
 from opsatlas.render.addresses import Links
 from opsatlas.render.heatmap import Cell, Group, Row, look
 from opsatlas.render.page import Context, Page
@@ -18,8 +18,8 @@ def pages(context: Context) -> Iterator[Page]:
         for family, members in groupby(atlas.ops, lambda op: op.family)
     ]
     description = (
-        f"Which of {words.count(len(atlas.ops), 'ggml op')} each of "
-        f"{words.count(len(atlas.backends), 'backend')} accepts, and why not."
+        f"Which of {phrases.count(len(atlas.ops), 'ggml op')} each of "
+        f"{phrases.count(len(atlas.backends), 'backend')} accepts, and why not."
     )
     yield Page("", "home", "Op support by backend", description, {"groups": groups}, "Overview")
 
@@ -37,7 +37,7 @@ def _row(context: Context, links: Links, op: Op) -> Row:
             look(tally, as_percent=True),
             links.op(op.name, backend),
             f"{op.name} on {backend}",
-            tip=words.plain(rules[backend].summary) if backend in rules else "",
+            tip=phrases.plain(rules[backend].summary) if backend in rules else "",
         )
         for backend, tally in context.atlas.cells[op.name].items()
     ]

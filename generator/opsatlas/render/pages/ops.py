@@ -11,7 +11,7 @@ from opsatlas.analysis.cases.tally import Tally
 from opsatlas.analysis.rules.explain import Explanation
 from opsatlas.catalog.ops import Op
 from opsatlas.catalog.params import KINDS
-from opsatlas.render import probe_commands, words
+from opsatlas.render import phrases, probe_commands
 from opsatlas.render.heatmap import Group, Row, cells
 from opsatlas.render.page import Context, Page
 
@@ -105,7 +105,7 @@ def _keys_that_matter(index: OpIndex, rules: dict[str, Explanation]) -> list[str
 
 def _status_line(op: Op, standings: list[Standing]) -> str:
     parts = []
-    for status, label in words.STATUS_NAMES.items():
+    for status, label in phrases.STATUS_NAMES.items():
         names = [
             backend.name + (f" ({tally.yes:,} of {tally.probed:,})" if status == "partial" else "")
             for backend, tally, _, _ in standings
