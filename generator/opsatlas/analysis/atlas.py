@@ -101,14 +101,14 @@ class Atlas:
     @cached_property
     def rules(self) -> dict[str, dict[str, Explanation]]:
         """By op and backend, why each partial cell is partial."""
-        return {
-            op: {
-                backend: explain_cell(self.indexes[op], self.indexes[op].of(backend))
-                for backend, tally in row.items()
-                if tally.status == "partial"
-            }
-            for op, row in self.cells.items()
-        }
+        rules = {}
+        for op, row in self.cells.items():
+            index = self.indexes[op]
+            partial = {name: index.of(name) for name in row if row[name].status == "partial"}
+            # Several backends often give the very same answers.
+            explained = {each: explain_cell(index, each) for each in set(partial.values())}
+            rules[op] = {name: explained[verdicts] for name, verdicts in partial.items()}
+        return rules
 
     @cached_property
     def failure_rules(self) -> dict[str, dict[str, Explanation]]:

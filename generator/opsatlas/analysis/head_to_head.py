@@ -21,11 +21,11 @@ def verdict_patterns(index: OpIndex, backends: list[str]) -> dict[str, int]:
     patterns = {"": index.everything}
     for backend in backends:
         verdicts = index.of(backend)
-        letters = (*zip("ync", verdicts, strict=True), ("-", ~verdicts.probed))
+        letters = {"y": verdicts.yes, "n": verdicts.no, "c": verdicts.conflict, "-": ~verdicts.probed}
         patterns = {
             pattern + letter: kept
             for pattern, cases in patterns.items()
-            for letter, having in letters
+            for letter, having in letters.items()
             if (kept := cases & having)
         }
     return {pattern: cases.bit_count() for pattern, cases in patterns.items()}

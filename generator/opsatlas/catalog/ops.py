@@ -95,10 +95,17 @@ def in_order(names: set[str]) -> list[str]:
 
 
 def umbrellas() -> dict[str, list[str]]:
+    """The ops that logs name where tables name a sub-op, each with its sub-ops."""
     return dict(load("ops")["umbrellas"])
 
 
+def plain_words() -> list[str]:
+    """The ops whose names are also plain words."""
+    return list(load("ops")["plain_words"])
+
+
 def aliases(name: str) -> list[str]:
+    """What else people and logs call an op."""
     return list(load("ops")["aliases"].get(name, ()))
 
 

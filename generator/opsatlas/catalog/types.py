@@ -1,5 +1,6 @@
 """Element types: their families, the groups that rules may name, and where weights are read."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,7 +12,7 @@ class Group:
     """Types that a rule may name together, such as every K-quant."""
 
     name: str
-    members: frozenset[str]
+    families: frozenset[str]
     hint: str
     """How to recognise a member; empty where the name says it."""
     definition: str
@@ -40,12 +41,15 @@ def name_of(spelled: str) -> str:
 
 @cache
 def _spellings() -> dict[str, str]:
-    return {name.lower(): name for name in families()}
+    return {each.lower(): name for name in families() for each in (name, *aliases(name))}
 
 
+@cache
 def family(name: str) -> str:
-    """The type's family, or "Other" if the catalog lacks it."""
-    return families().get(name, "Other")
+    """The type's family, going by its name if the catalog lacks it; or else "Other"."""
+    patterns = load("types")["name_patterns"].items()
+    alike = (family for family, pattern in patterns if re.fullmatch(pattern, name))
+    return families().get(name) or next(alike, "Other")
 
 
 @cache
@@ -54,12 +58,17 @@ def groups() -> dict[str, Group]:
     return {
         name: Group(
             name,
-            frozenset(member for member in families() if family(member) in entry["families"]),
+            frozenset(entry["families"]),
             entry.get("hint", ""),
             entry["definition"],
         )
         for name, entry in load("types")["groups"].items()
     }
+
+
+def aliases(name: str) -> list[str]:
+    """What else people call a type."""
+    return list(load("types")["aliases"].get(name, ()))
 
 
 def is_plain(name: str) -> bool:

@@ -11,7 +11,7 @@ from opsatlas.errors import InputError, printable
 
 AnyColumn = TypeVar("AnyColumn", bound=Column)
 
-_MOST_LISTED = 30
+_MOST_LISTED = 40
 
 
 def find_ops(names: Sequence[str], probed: Collection[str]) -> set[str]:
@@ -35,6 +35,14 @@ def find_columns(names: Sequence[str], columns: Sequence[AnyColumn]) -> list[Any
                 "backend", name, known, f"There is no table for '{printable(name)}' here."
             )
     return [column for column in columns if not names or any(map(column.is_called, names))]
+
+
+def find_one(noun: str, name: str, known: Collection[str]) -> str:
+    """The one of these names that is meant, in any letter case and with any separators."""
+    found = name if name in known else {squeezed(each): each for each in known}.get(squeezed(name))
+    if not found:
+        raise unknown(noun, name, known)
+    return found
 
 
 def unknown(noun: str, name: str, known: Iterable[str], problem: str = "") -> InputError:

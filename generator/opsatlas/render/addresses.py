@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from opsatlas.analysis.cases.columns import Column
+from opsatlas.sources.commits import LogEntry
 
 Filters = Mapping[str, str | list[str | None] | None]
 """Values by key, as the case explorer takes them. A list means any of its values."""
@@ -108,3 +109,10 @@ class Links:
 def _term(key: str, value: str | None) -> str:
     name = f".{key}" if key in _THEME_KEYS else quote(key, safe="")
     return f"{name}={quote(value or '', safe=',')}"
+
+
+def commit_link(commit: LogEntry, repo_url: str | None) -> tuple[str, str]:
+    """A commit's short name, which is its PR if it has one, and its address if that is known."""
+    number = commit.pull_request
+    name, path = (f"#{number}", f"pull/{number}") if number else (commit.id[:7], f"commit/{commit.id}")
+    return name, f"{repo_url}/{path}" if repo_url else ""

@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from opsatlas import cache
 from opsatlas.errors import printable
 from opsatlas.render import phrases
+from opsatlas.render.addresses import commit_link
 
 BUILT_IN = Path(opsatlas_templates.__file__).parent
 
@@ -55,6 +56,7 @@ def _environment(loader: jinja2.BaseLoader, *, autoescape: bool) -> jinja2.Envir
     }
     env.globals |= {
         "STATUS_NAMES": phrases.STATUS_NAMES,
+        "commit_link": commit_link,
         "GLYPHS": phrases.GLYPHS,
         "FAILURE_GLYPH": phrases.FAILURE_GLYPH,
     }

@@ -4,16 +4,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import polars as pl
-
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.gaps import Gaps, find_gaps
-from opsatlas.render import probe_commands
+from opsatlas.analysis.later_work import LaterWork
+from opsatlas.analysis.models.outlook import Outlook, all_models
 from opsatlas.render.addresses import Links, Names
+
+DATA_FOLDER = "assets/opsatlas/data"
+"""Where the JSON lies that the pages' scripts load. Its shape is private to them."""
 
 
 @dataclass(frozen=True)
 class Page:
+    """One page, which is the index of `folder` and is written by `pages/TEMPLATE.md.jinja`."""
+
     folder: str
     template: str
     title: str
@@ -27,6 +31,8 @@ class Page:
 
 @dataclass
 class Context:
+    """An atlas, how the site is addressed, and what several kinds of page work out from it."""
+
     atlas: Atlas
     directory_urls: bool = True
     site_url: str = ""
@@ -34,23 +40,33 @@ class Context:
 
     @cached_property
     def backends(self) -> list[str]:
+        """The columns' names, in the order that pages show them."""
         return [backend.name for backend in self.atlas.backends]
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.atlas.cells, self.backends, self.atlas.types)
+        """The slugs of everything that has a page."""
+        return Names(self.atlas.cells, self.atlas.backends, self.atlas.types)
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        """The forecasts for all models."""
+        return Outlook(self.atlas, all_models(self.atlas))
 
     @cached_property
     def gaps(self) -> dict[str, Gaps]:
-        return find_gaps(self.atlas)
+        """By backend."""
+        return find_gaps(self.outlook)
 
     @cached_property
-    def selectors(self) -> pl.Series:
-        """By spelling."""
-        return self.atlas.cases.spellings.select(probe_commands.selector()).to_series()
+    def later_work(self) -> LaterWork:
+        """The commits that may have changed a cell."""
+        return LaterWork(self.atlas)
 
     def links(self, folder: str) -> Links:
+        """Relative links from the page in this folder."""
         return self.links_from("../" * len(folder.split("/")) if folder else "", folder)
 
     def links_from(self, root: str, folder: str | None = None) -> Links:
+        """Links that start with the way to the site's root."""
         return Links(self.names, root, "" if self.directory_urls else "index.html", folder)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from opsatlas.analysis.age import Dating
 from opsatlas.analysis.cases.tally import Status, Tally
 
 STATUS_NAMES: dict[Status, str] = {
@@ -29,6 +30,12 @@ def share(tally: Tally) -> str:
     if tally.failed:
         parts.append(f"{tally.failed:,} failing")
     return ", ".join(parts)
+
+
+def age(dating: Dating) -> str:
+    """For example "table of 2025-12-09, 198 commits ago"."""
+    since = f", {count(len(dating.later), 'commit')} ago" if dating.later else ""
+    return f"table of {dating.date}{since}" if dating.date else "undated table"
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import traceback
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,22 +9,25 @@ from typing import Any
 import jinja2
 
 from opsatlas import progress
-from opsatlas.errors import InputError
-from opsatlas.render.environment import environment, source_of
+from opsatlas.errors import InputError, printable
+from opsatlas.render.environment import BUILT_IN, environment, source_of
 from opsatlas.render.files import api, badges, script_data, vocabulary
 from opsatlas.render.page import Context, Page
 from opsatlas.render.pages import BUILDERS
-from opsatlas.render.reports.change_summary import summarise
+from opsatlas.render.reports import change_summary
 
 ASSETS = "assets/opsatlas"
 STYLESHEET = f"{ASSETS}/opsatlas.css"
 SCRIPT = f"{ASSETS}/main.js"
+FEED = "changes/feed.xml"
 
 
 @dataclass
 class Site:
-    open_graph: jinja2.Template
-    """Link previews, which need the address that the site generator gives a page."""
+    """The pages as Markdown, and every other file."""
+
+    env: jinja2.Environment
+    """For the templates of a page's head, which need the address that the site generator gives."""
     files: dict[str, str | bytes] = field(default_factory=dict)
     nav: dict[str, str] = field(default_factory=dict)
     """The path of each page that the navigation lists, by its name there."""
@@ -34,68 +36,84 @@ class Site:
 
 
 def render_site(context: Context, overrides: Path | None, *, hide_sidebar: bool = True) -> Site:
+    """Render everything. A fault in a template is reported with its file and line."""
     try:
-        return _render(context, environment(overrides), hide_sidebar)
-    except jinja2.TemplateError as error:
+        site = _render(context, environment(overrides), hide_sidebar)
+    except InputError:
+        raise
+    except Exception as error:
+        # A template can raise whatever Python can, such as a TypeError.
         frames = traceback.extract_tb(error.__traceback__)
-        places = [f"{f.filename}:{f.lineno}" for f in frames if f.filename.endswith(".jinja")]
-        raise InputError(f"{places[-1] if places else 'template'}: {error.message}") from None
-
-
-def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Site:
-    atlas, site = context.atlas, Site(env.get_template("theme/open-graph.html"))
-    progress.status("Indexing cases")
-    shared = {
-        "atlas": atlas,
-        "names": context.names,
-        "site_url": context.site_url,
-        "summarise": summarise,
-    }
-    with ThreadPoolExecutor(1) as pool:
-        # Polars releases the interpreter, so this runs beside the rules and the templates.
-        parquet = pool.submit(api.cases_parquet, atlas)
-        pages = [page for builder in BUILDERS for page in builder(context)]
-        for page in progress.counted("Rendering pages", pages):
-            path = f"{page.folder}/index.md".lstrip("/")
-            variables = (
-                shared | {"links": context.links(page.folder), "page": page} | page.variables
-            )
-            body = env.get_template(f"pages/{page.template}.md.jinja").render(variables)
-            site.files[path] = _front_matter(page, hide_sidebar) + body
-            site.files.update(page.files)
-            if page.tab:
-                site.nav[page.tab] = path
-        site.files["api/cases.parquet"] = parquet.result()
-    site.files["api/summary.json"] = api.summary(atlas)
-    site.files["api/rules.json"] = api.rules(atlas)
-    feed_links = context.links_from(context.site_url or "../")
-    site.files["changes/feed.xml"] = env.get_template("files/feed.xml.jinja").render(
-        shared, links=feed_links
-    )
-    site.files.update(badges.files(context, env))
-    site.files.update(script_data.files(context))
-    site.files.update(vocabulary.files(context))
-    site.files.update(_assets(env))
-    site.not_found = env.get_template("parts/not-found.html.jinja").render(shared)
+        places = [f"{f.filename}:{f.lineno}" for f in frames if not f.filename.endswith(".py")]
+        if not (places or isinstance(error, jinja2.TemplateError)):
+            raise
+        cause = f"{type(error).__name__}: {printable(str(error))}"
+        raise InputError(f"{places[-1] if places else 'template'}: {cause}") from None
+    site.files |= _assets(overrides)
     return site
 
 
-def _front_matter(page: Page, hide_sidebar: bool) -> str:
+def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Site:
+    atlas, site = context.atlas, Site(env)
+    progress.status("Indexing cases")
+    env.globals |= {
+        "summarise": change_summary.summarise,
+        "suite_note": change_summary.suite_note,
+        "OUTCOMES": change_summary.OUTCOMES,
+    }
+    shared = {
+        "atlas": atlas,
+        "names": context.names,
+        "outlook": context.outlook,
+        "later_work": context.later_work,
+        "site_url": context.site_url,
+    }
+    pages = [page for builder in BUILDERS for page in builder(context)]
+    for page in progress.counted("Rendering pages", pages):
+        path, links = f"{page.folder}/index.md".lstrip("/"), context.links(page.folder)
+        variables = shared | {"links": links, "page": page} | page.variables
+        body = env.get_template(f"pages/{page.template}.md.jinja").render(variables)
+        site.files[path] = _front_matter(page, links.file(FEED), hide_sidebar) + body
+        site.files.update(page.files)
+        if page.tab:
+            site.nav[page.tab] = path
+    feed_links = context.links_from(context.site_url or "../")
+    site.files |= {
+        "api/cases.parquet": api.cases_parquet(atlas),
+        "api/summary.json": api.summary(atlas),
+        "api/rules.json": api.rules(atlas),
+        FEED: env.get_template("files/feed.xml.jinja").render(shared, links=feed_links),
+    }
+    site.files.update(badges.files(context, env))
+    site.files.update(script_data.files(context))
+    site.files.update(vocabulary.files(context))
+    site.not_found = env.get_template("parts/not-found.html.jinja").render(shared)
+    # Compiled now, so that a fault in them is reported like any other.
+    for name in ("open-graph", "feed-link"):
+        env.get_template(f"theme/{name}.html")
+    return site
+
+
+def _front_matter(page: Page, feed: str, hide_sidebar: bool) -> str:
     meta: dict[str, Any] = {
         "title": page.title,
         "description": page.description,
+        "feed": feed,
         "hide": ["toc", "navigation"] if hide_sidebar else ["toc"],
     }
     # JSON is YAML, and quotes whatever needs it.
-    return (
-        "---\n" + "".join(f"{key}: {json.dumps(value)}\n" for key, value in meta.items()) + "---\n"
-    )
+    lines = "".join(f"{key}: {json.dumps(value)}\n" for key, value in meta.items())
+    return f"---\n{lines}---\n"
 
 
-def _assets(env: jinja2.Environment) -> dict[str, str]:
-    names = [name for name in env.list_templates() if name.startswith("assets/")]
-    styles = "\n".join(source_of(env, name) for name in names if name.endswith(".css"))
-    scripts = (name for name in names if name.endswith((".js", ".svg")))
-    return {STYLESHEET: styles} | {
-        f"{ASSETS}/{name.removeprefix('assets/')}": source_of(env, name) for name in scripts
-    }
+def _assets(overrides: Path | None) -> dict[str, str | bytes]:
+    """Every file of `assets/`, with the stylesheets joined. A user's come last, and so win."""
+    files: dict[str, bytes] = {}
+    for folder in (root / "assets" for root in (BUILT_IN, overrides) if root):
+        for path in sorted(folder.rglob("[!.]*")):
+            if path.is_file():
+                name = path.relative_to(folder).as_posix()
+                files.pop(name, None)
+                files[name] = path.read_bytes()
+    styles = [files.pop(name) for name in list(files) if name.endswith(".css")]
+    return {STYLESHEET: b"\n".join(styles)} | {f"{ASSETS}/{n}": data for n, data in files.items()}

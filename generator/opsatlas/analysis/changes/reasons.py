@@ -29,15 +29,13 @@ def which(index: OpIndex, changed: int, contrary: int, already: int) -> str:
         return ""
     already &= ~changed
     if not contrary:
-        sentence, _ = describe_cases(index, changed, already)
+        sentence, _ = describe_cases(index, changed, already, others=0)
         return "every case that was left" if sentence == NO_SIMPLE_RULE else sentence
-    sentence, fitting = describe_cases(index, changed, contrary)
-    fitting &= changed | already
+    sentence, also_fitting = describe_cases(index, changed, contrary, already)
     for key, sets in index.values.items():
         if index.meanings[key].kind == "type":
-            others = fitting & bitsets.union(c for c in sets.values() if not c & changed)
-            if 2 * others.bit_count() > fitting.bit_count():
-                contrary |= others
-                sentence, narrower = describe_cases(index, changed, contrary)
-                fitting &= narrower
+            of_other_types = also_fitting & bitsets.union(c for c in sets.values() if not c & changed)
+            if 2 * of_other_types.bit_count() > (changed | also_fitting).bit_count():
+                contrary |= of_other_types
+                sentence, also_fitting = describe_cases(index, changed, contrary, already)
     return sentence

@@ -58,7 +58,6 @@ class Forecast:
         self._by_weight_type: dict[tuple[object, ...], Obstacles] = {}
         self._by_quant: dict[str | None, Obstacles] = {}
         self._by_cache: dict[str | None, Obstacles] = {}
-        self._outcomes: dict[tuple[object, ...], Outcome] = {}
 
     def outcome(self, column: str, setting: Setting) -> Outcome:
         """What happens on one column."""
@@ -89,17 +88,20 @@ class Forecast:
         cache_state: tuple[tuple[Obstacle, ...], Cache],
     ) -> Outcome:
         """The outcome on a column for two such states."""
-        key = name, weights, cache_state
-        if key not in self._outcomes:
-            column, (of_cache, cache) = self.columns[name], cache_state
-            obstacles = weights + of_cache + self._fixed.get(name, ())
-            if column.accelerator:
-                outcome = outcomes.beside_the_cpu(obstacles, cache)
-            else:
-                outcome = outcomes.decide(obstacles, cache, self.model.without_substitute)
-                outcome = outcomes.from_an_excerpt(outcome) if column.excerpt else outcome
-            self._outcomes[key] = outcome
-        return self._outcomes[key]
+        column, (of_cache, cache) = self.columns[name], cache_state
+        obstacles = weights + of_cache + self._fixed.get(name, ())
+        if column.accelerator:
+            return outcomes.beside_the_cpu(obstacles, cache)
+        outcome = outcomes.decide(obstacles, cache, self.model.without_substitute)
+        is_measured = name in self._measured and all(each.measured for each in obstacles)
+        return outcomes.from_an_excerpt(outcome) if column.excerpt and not is_measured else outcome
+
+    def is_measured(self, column: str, setting: Setting) -> bool:
+        """Whether the graph's own rows answer for every node, so that nothing is inferred."""
+        return column in self._measured and all(
+            answer.measured or answer.need.role == "input" or answer.need.only_without
+            for answer in self.answers(column, setting)
+        )
 
     def answers(self, column: str, setting: Setting) -> Iterator[Answer]:
         """The column's answer to every node of every graph, in each type that the node may have."""
@@ -179,10 +181,13 @@ class Forecast:
             column: (answer, False) for column, answer in self._judge.doubts(need.node, retyped)
         }
         for column, measured in self._measured.items():
-            if not retyped and need.node in measured.accepted:
+            accepted = measured.accepted.get(need.node)
+            if accepted is not None and not retyped:
                 failing = need.node in measured.failed
-                verdict: Verdict = "yes" if measured.accepted[need.node] else "no"
-                answers[column] = Inference(verdict, failing=failing), True
+                answers[column] = Inference("yes" if accepted else "no", failing=failing), True
+            elif accepted is False and column not in dict(self._judge.doubts(need.node)):
+                # The table does not explain this refusal, so another type may not escape it.
+                answers.setdefault(column, (Inference("unknown"), False))
         return answers
 
 

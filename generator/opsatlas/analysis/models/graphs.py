@@ -136,10 +136,15 @@ def _measured(tables: list[Table]) -> list[Measured]:
 def _needs(rows: list[tuple[str, str, str]]) -> list[Need]:
     parsed = [(*syntax.parse_node(op, params), params, condition) for op, params, condition in rows]
     has_cache = any(_writes_cache(name, node) for name, node, _, _ in parsed)
-    return [
+    needs = [
         Need(node, params, _role(name, node, has_cache), *_conditions(condition))
         for name, node, params, condition in parsed
     ]
+    half_precision = [n for n in needs if n.role == "weight" and n.node.sources[0].type == "f16"]
+    if len(half_precision) == sum(need.role == "weight" for need in needs):
+        return needs
+    # Where most weights have another type, these are the few that llama.cpp never quantizes.
+    return [need._replace(role="other") if need in half_precision else need for need in needs]
 
 
 @cache

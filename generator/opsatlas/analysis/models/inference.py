@@ -126,7 +126,7 @@ class Inferrer:
                     doubt = doubt or (trait,)
             if not left & ~no:
                 # A refusal by head size may depend on the other sizes; one by type or flag holds.
-                answer = Inference("no", where)
+                answer = Inference("no", self._causes(where, having))
                 return _Narrowed(0, left, answer) if key in nodes.LISTED_SIZES else answer
         if doubt or left & self.verdicts.conflict:
             return Inference("unknown", where, unprobed=doubt)
@@ -134,6 +134,16 @@ class Inferrer:
         return (
             _Narrowed(left & yes, left & no, answer._replace(by_size=True)) if left & no else answer
         )
+
+    def _causes(self, traits: Traits, having: dict[str, int]) -> Traits:
+        """The traits of a refusal, less those without which all cases are refused too."""
+        for spare in traits:
+            others = tuple(trait for trait in traits if trait != spare)
+            accepted = self.verdicts.yes
+            for key, _ in others:
+                accepted &= having[key]
+            traits = traits if accepted else others
+        return traits
 
     def _elsewhere(self, key: str, traits: Traits, having: dict[str, int], evidence: int) -> int:
         """The cases with one trait that are otherwise most like the case in question."""

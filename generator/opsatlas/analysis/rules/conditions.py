@@ -27,6 +27,10 @@ _LIST_COST: dict[Kind, tuple[float, float]] = {
 _BOUND_COST: dict[Kind, float] = {"structure": 1.3, "size": 2.3}
 _PAIR_COST: dict[Kind, float] = {"type": 1.02, "structure": 1.35}
 _WHOLE_SHAPE_COST = 0.3
+# The cost of saying only that a case has a key, or lacks it. Said of a flag, that reads as if the
+# flag were set, and said of one element of a list it is roundabout.
+_PRESENCE_COST = 1.7
+_AWKWARD_PRESENCE_COST = 1.9
 _LONGEST_LIST = 16
 _SMALLEST_GROUP = 3
 
@@ -43,6 +47,7 @@ class Naming(NamedTuple):
 
     @property
     def length(self) -> float:
+        """How much there is to read. An exception is harder to read than a name."""
         said = len(self.groups) + len(self.values) + 1.5 * len(self.exceptions)
         return said + 0.5 * self.negated
 
@@ -58,6 +63,7 @@ class Feature:
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
+        """Its values, in natural order."""
         return tuple(self.sets)
 
     @cached_property
@@ -70,20 +76,31 @@ class Feature:
 
     @cached_property
     def up_to(self) -> list[int]:
+        """For each step of `scale`, the cases with that value or a smaller one."""
         return list(accumulate((self.sets[value] for value in self.scale), or_))
 
     @property
     def bound_cost(self) -> float:
+        """The cost of a threshold."""
         return _BOUND_COST[self.meaning.kind]
 
     def touching(self, cases: int) -> tuple[Value, ...]:
+        """The values that any of these cases has."""
         return tuple([value for value, bits in self.sets.items() if bits & cases])
 
     def naming(self, chosen: tuple[Value, ...]) -> Naming:
+        """The shortest way to say these values."""
         return _naming(chosen, self.values, self.meaning.kind == "type")
 
+    def is_presence(self, chosen: tuple[Value, ...]) -> bool:
+        """Whether these values are all of the key's, or stand for lacking it, and no more."""
+        return None in self.sets and chosen in {(None,), self.values[1:]} and len(self.sets) > 2
+
     def list_cost(self, chosen: tuple[Value, ...]) -> float | None:
-        """None for a list too long to be an explanation."""
+        """The cost of naming these values; None for a list too long to be an explanation."""
+        if self.is_presence(chosen) and "absent" not in self.meaning.value_names:
+            is_plain_key = self.meaning.kind != "flag" and "[" not in self.key
+            return _PRESENCE_COST if is_plain_key else _AWKWARD_PRESENCE_COST
         if (
             self.meaning.kind != "type"
             and _LONGEST_LIST < len(chosen) < len(self.sets) - _LONGEST_LIST
@@ -98,15 +115,18 @@ class Feature:
         return cost + _WHOLE_SHAPE_COST * is_shape
 
     def among(self, chosen: tuple[Value, ...]) -> "Condition | None":
+        """The condition "is one of these values", unless the list is too long."""
         if chosen not in self._lists and (cost := self.list_cost(chosen)) is not None:
             cases = bitsets.union(map(self.sets.__getitem__, chosen))
             self._lists[chosen] = Condition(self, "among", chosen, cases, cost)
         return self._lists.get(chosen)
 
     def at_most(self, step: int) -> "Condition":
+        """The condition "is no larger than this step of `scale`"."""
         return Condition(self, "max", (self.scale[step],), self.up_to[step], self.bound_cost)
 
     def at_least(self, step: int) -> "Condition":
+        """The condition "is no smaller than this step of `scale`"."""
         cases = self.up_to[-1] ^ self.up_to[step - 1] if step else self.up_to[-1]
         # Sizes are usually limited from above, and broadcasts refused from 2 up.
         lean = 0.02 if self.meaning.kind == "size" else -0.02
@@ -114,6 +134,8 @@ class Feature:
 
 
 class Condition(NamedTuple):
+    """A test of one feature, or of two against each other, and the cases that pass it."""
+
     feature: Feature
     test: Test
     values: tuple[Value, ...]
@@ -122,6 +144,7 @@ class Condition(NamedTuple):
     other: Feature | None = None
 
     def as_json(self) -> dict[str, Any]:
+        """The condition as `api/rules.json` has it."""
         key = {"key": self.feature.key}
         if self.other:
             return key | {self.test: self.other.key}
@@ -133,6 +156,7 @@ class Condition(NamedTuple):
 
 
 Rule = tuple[Condition, ...]
+"""Conditions that must all hold."""
 
 
 @dataclass
@@ -179,8 +203,9 @@ class Vocabulary:
 
 
 def vocabulary(index: OpIndex, probed: int) -> Vocabulary:
+    """What can be said about these cases of an op."""
     words = Vocabulary()
-    for key, values in (index.values | index.elements).items():
+    for key, values in index.features.items():
         # The elements of an axis order mean nothing alone.
         if key not in index.values and index.meanings[key.partition("[")[0]].kind == "flag":
             continue
@@ -205,7 +230,7 @@ def vocabulary(index: OpIndex, probed: int) -> Vocabulary:
 def groups_among(values: tuple[Value, ...]) -> dict[str, tuple[Value, ...]]:
     """The named groups of types that are worth naming among these, widest first."""
     members = {
-        name: tuple(value for value in values if value in group.members)
+        name: tuple(value for value in values if value and types.family(value) in group.families)
         for name, group in types.groups().items()
     }
     return {name: found for name, found in members.items() if len(found) >= _SMALLEST_GROUP}

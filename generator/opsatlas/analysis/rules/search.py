@@ -1,4 +1,19 @@
-"""Finding the cheapest rules that cover one set of cases and none of another."""
+"""Finding the cheapest rules that cover one set of cases and none of another.
+
+Say a backend refuses bf16, and also f16 in a view, and the refused cases are the wanted ones:
+
+    type=f32,v=0  yes     type=f16,v=0  yes     type=bf16,v=0  no
+    type=f32,v=1  yes     type=f16,v=1  no      type=bf16,v=1  no
+
+1. One rule is tried first. The tightest condition that all three refusals meet is "type is f16 or
+   bf16", but that admits an accepted case, so no single rule fits.
+2. The search then looks for the rule that covers most refusals for its cost, and no accepted case.
+   "Type is bf16" covers two with one cheap condition.
+3. Step 1 is repeated for what remains, which gives "type is f16, and v is 1".
+4. Each rule is said again for only the cases that need it, and widened where that is shorter.
+
+The same is done with the accepted cases as the wanted ones, and the cheaper side is shown.
+"""
 
 import heapq
 import math
@@ -13,13 +28,20 @@ MOST_RULES = 12
 MOST_CONDITIONS = 32
 _RULE_COST = 0.3
 _LONGEST_RULE = 6
+# The search for one rule gives up after this many partial rules.
 _STEPS = 400
+# How many regions are kept after the first condition, the second, and so on.
 _BEAM = (5, 3, 2, 1)
+# How many of the most promising regions are put into words.
 _DESCRIBED = 3
+# A condition that costs up to this much more than another explains the cases equally well.
+_AS_GOOD = 0.5
 
 
 @dataclass(frozen=True)
 class Search:
+    """A search for rules that all of the `wanted` cases meet, and none of the `unwanted`."""
+
     words: Vocabulary
     wanted: int
     unwanted: int
@@ -27,10 +49,12 @@ class Search:
     """What each rule after the first costs on top."""
 
     def cost(self, rules: list[Rule]) -> float:
+        """How unlikely the rules are to be the cause, and how long they are to read."""
         conditions = sum(condition.cost for rule in rules for condition in rule)
         return conditions + _RULE_COST * len(rules) + self.alternative_cost * max(0, len(rules) - 1)
 
     def single_rule(self) -> list[Rule] | None:
+        """The cheapest rule that covers all the wanted cases alone, if there is one."""
         rule = self._describe(self.wanted)
         return [rule] if rule else None
 
@@ -57,10 +81,30 @@ class Search:
         return best
 
     def matching(self, rule: Rule) -> int:
+        """The wanted and unwanted cases that meet a rule."""
         cases = self.wanted | self.unwanted
         for condition in rule:
             cases &= condition.cases
         return cases
+
+    def stand_ins(self, rules: list[Rule]) -> Iterator[tuple[Condition, Condition]]:
+        """Each condition for which one on another key would fit the same cases, with that one."""
+        for rule in rules:
+            others = bitsets.union(self.matching(other) for other in rules if other is not rule)
+            needed = self.matching(rule) & ~others
+            used = {condition.feature.key for condition in rule}
+            options = [c for c in self.words.holding_for(needed) if c.feature.key not in used]
+            for condition in rule:
+                admitted = self.unwanted & self.matching(tuple(c for c in rule if c is not condition))
+                fitting = [
+                    option
+                    for option in options
+                    if not option.cases & admitted
+                    and option.cost <= condition.cost + _AS_GOOD
+                    and not _restates(option, condition)
+                ]
+                if fitting:
+                    yield condition, min(fitting, key=lambda option: option.cost)
 
     def _describe(self, cases: int) -> Rule | None:
         """The cheapest single rule that holds for all these cases and no unwanted one."""
@@ -170,7 +214,18 @@ class Search:
         return sorted(tidied, key=lambda rule: (len(rule), -self.matching(rule).bit_count()))
 
 
+def _restates(first: Condition, second: Condition) -> bool:
+    """Whether two conditions are about one thing, such as a shape and one of its extents."""
+    keys = [
+        {feature.key.partition("[")[0] for feature in (each.feature, each.other) if feature}
+        for each in (first, second)
+    ]
+    are_of_one_test = all(each.feature.is_presence(each.values) for each in (first, second))
+    return bool(keys[0] & keys[1]) or are_of_one_test
+
+
 def _widened(condition: Condition, cases: int, good: int, bad: int) -> Condition:
+    """The cheapest condition on the same key that `cases` meet and `bad` do not."""
     feature = condition.feature
     if condition.test in {"min", "max"}:
         make = feature.at_most if condition.test == "max" else feature.at_least

@@ -1,25 +1,37 @@
 """Rules in plain words. Text from the tables stands between backticks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from opsatlas.analysis.cases.index import Value, as_number
-from opsatlas.analysis.rules.conditions import Condition, Feature, Rule
-from opsatlas.analysis.rules.search import Search
+from opsatlas.analysis.rules.conditions import Condition, Feature, Naming, Rule
+from opsatlas.catalog import types
+
+# An aside between angle brackets, such as a label's key, is given at its first mention only.
+_ASIDE = re.compile(r" <(.*?)>")
 
 
-def clauses(rules: list[Rule], search: Search, opposite: str | None = None) -> list[str]:
-    """One clause a rule. `opposite` is what happens past a threshold of a lone rule."""
-    text = "\n".join(_clause(rule, search, opposite if len(rules) == 1 else None) for rule in rules)
-    named: set[str] = set()
+def clauses(rules: list[Rule], opposite: str = "") -> list[str]:
+    """One clause a rule. `opposite` is the verdict on the cases that meet none of them."""
+    # Past a threshold of one rule among several, another rule may still apply.
+    beyond = opposite if len(rules) == 1 else ""
+    text = "\n".join(", and ".join(_phrases(rule, beyond)) for rule in rules)
+    given: set[str] = set()
 
-    def first_mention(match: re.Match[str]) -> str:
-        keys = set(match[1].split(", "))
-        is_new = not keys <= named
-        named.update(keys)
-        return f" ({match[1]})" if is_new else ""
+    def at_first_mention(aside: re.Match[str]) -> str:
+        parts = set(aside[1].split(", "))
+        is_new = not parts <= given
+        given.update(parts)
+        return f" ({aside[1]})" if is_new else ""
 
-    return re.sub(r" <(.*?)>", first_mention, text).split("\n")
+    return _ASIDE.sub(at_first_mention, text).split("\n")
+
+
+def stand_in(condition: Condition, other: Condition) -> str:
+    """The sentence that another condition would do in the place of one."""
+    said, instead = _ASIDE.sub("", _phrase(condition, "", brief=True)), clauses([(other,)])[0]
+    return f"Another rule fits equally well, with “{instead}” in place of “{said}”."
 
 
 def selection(clauses: list[str]) -> str:
@@ -27,42 +39,52 @@ def selection(clauses: list[str]) -> str:
 
     def introduced(clause: str) -> str:
         first = re.sub(r"\(.*?\)", "", clause.partition(", and ")[0])
-        return f"{'where' if re.search(' (is|are|differ|has) ', first + ' ') else 'with'} {clause}"
+        has_verb = re.search(" (is|are|differ|states) ", first + " ")
+        return f"{'where' if has_verb else 'with'} {clause}"
 
     return f"every case {'; or '.join(map(introduced, clauses))}"
 
 
-def _clause(rule: Rule, search: Search, opposite: str | None) -> str:
-    phrases = []
-    for position, condition in enumerate(rule):
-        if condition.test in {"min", "max"}:
-            others = search.matching(rule[:position] + rule[position + 1 :])
-            phrases.append(_threshold(condition, others & search.unwanted, opposite))
-        elif condition.other:
-            first, second = condition.feature, condition.other
-            relation = "differ" if condition.test == "differs_from" else "are the same"
-            phrases.append(f"{_label(first)} and {_label(second)} {relation}{_keys(first, second)}")
+def _phrases(rule: Rule, beyond: str) -> Iterator[str]:
+    """A phrase a condition, except that a key's lower and upper bound make one range."""
+    for feature, grouped in groupby(rule, lambda condition: condition.feature):
+        conditions = list(grouped)
+        if [condition.test for condition in conditions] == ["min", "max"]:
+            low, high = (as_number(condition.values[0]) for condition in conditions)
+            span = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+            yield f"{_label(feature)}{_keys(feature)} is {span}"
         else:
-            phrases.append(_named_values(condition) or _listed_values(condition))
-    return ", and ".join(phrases)
+            yield from (_phrase(condition, beyond) for condition in conditions)
 
 
-def _threshold(condition: Condition, unwanted: int, opposite: str | None) -> str:
-    feature, upper = condition.feature, condition.test == "max"
+def _phrase(condition: Condition, beyond: str, *, brief: bool = False) -> str:
+    if condition.test in {"min", "max"}:
+        return _threshold(condition, beyond, brief)
+    if condition.other:
+        first, second = condition.feature, condition.other
+        relation = "differ" if condition.test == "differs_from" else "are the same"
+        return f"{_label(first)} and {_label(second)} {relation}{_keys(first, second)}"
+    return _named_values(condition) or _listed_values(condition)
+
+
+def _threshold(condition: Condition, beyond: str, brief: bool) -> str:
+    """A bound, and the next value past it that any case has, since the limit lies between them."""
+    feature, is_upper = condition.feature, condition.test == "max"
     step = feature.scale.index(condition.values[0])
-    beyond = feature.scale[step + 1 :] if upper else feature.scale[:step][::-1]
-    bound = as_number(condition.values[0])
-    nearest = next((as_number(value) for value in beyond if feature.sets[value] & unwanted), None)
+    past = feature.scale[step + 1 :] if is_upper else feature.scale[:step][::-1]
+    bound, nearest = as_number(condition.values[0]), as_number(past[0]) if past else None
     assert bound is not None
-    adjacent = isinstance(nearest, int) and abs(nearest - bound) == 1
-    if adjacent and not upper:
-        return f"{_label(feature)} above {_number(nearest)}{_keys(feature)}"
-    gap = ""
-    if nearest is not None and not adjacent:
-        past = f"{opposite} {'from' if upper else 'up to'}" if opposite else "nearest probed:"
-        gap = f"{past} {_number(nearest)}"
-    relation = "up to" if upper else "at least"
-    return f"{_label(feature)} {relation} {_number(bound)}{_keys(feature, note=gap)}"
+    is_adjacent = isinstance(nearest, int) and abs(nearest - bound) == 1
+    if is_adjacent and not is_upper:
+        return f"{_label(feature)} above {nearest:,}{_keys(feature)}"
+    if nearest is None or is_adjacent or brief:
+        note = ""
+    elif beyond:
+        note = f"{beyond} {'from' if is_upper else 'up to'} {nearest:,}"
+    else:
+        note = f"next {'higher' if is_upper else 'lower'} probed: {nearest:,}"
+    relation = "up to" if is_upper else "at least"
+    return f"{_label(feature)} {relation} {bound:,}{_keys(feature, note=note)}"
 
 
 def _named_values(condition: Condition) -> str | None:
@@ -75,7 +97,8 @@ def _named_values(condition: Condition) -> str | None:
         return _either(
             [f"{name} ({_item(feature, v)})" for name, v in zip(known, chosen, strict=True)]
         )
-    if any(known) or "other" not in names:
+    # The word for "any other value" is wrong for a value that has a name, and for no value at all.
+    if any(known) or "other" not in names or None in chosen:
         return None
     if rest == [None]:
         return f"{names['other']} (`{feature.key}`)"
@@ -88,15 +111,28 @@ def _listed_values(condition: Condition) -> str:
     feature = condition.feature
     naming = feature.naming(condition.values)
     if naming.values == (None,) and not naming.groups:
-        return f"the case {'has' if naming.negated else 'has no'} `{feature.key}`"
-    terms = [*map(_value, naming.values), *(f"any {name}" for name in naming.groups)]
-    if naming.negated:
-        said = f"neither {_either(terms, 'nor')}" if len(terms) > 1 else f"not {terms[0]}"
-    else:
+        if not naming.negated:
+            return f"the test states no {_label(feature)}{_keys(feature)}"
+        return f"the test states the {_label(feature)}{_keys(feature)}, whatever it is"
+    return f"{_label(feature)}{_keys(feature)} is {_values(naming)}"
+
+
+def _values(naming: Naming) -> str:
+    terms = [*map(_value, naming.values), *map(_group, naming.groups)]
+    if not naming.negated:
         said = _either(terms)
+    elif len(terms) > 1:
+        said = f"neither {_either(terms, 'nor')}"
+    else:
+        said = f"not {terms[0].replace('any ', 'of any ', 1)}"
     if naming.exceptions:
         said += f" except {_either([*map(_value, naming.exceptions)], 'and')}"
-    return f"{_label(feature)}{_keys(feature)} is {said}"
+    return said
+
+
+def _group(name: str) -> str:
+    hint = types.groups()[name].hint
+    return f"any {name} <{hint}>" if hint else f"any {name}"
 
 
 def _label(feature: Feature) -> str:
@@ -104,7 +140,7 @@ def _label(feature: Feature) -> str:
 
 
 def _keys(*features: Feature, note: str = "") -> str:
-    """The keys behind some labels; between angle brackets, `clauses` gives them only once."""
+    """The keys behind some labels. With a note they are always given, and otherwise only once."""
     keys = ", ".join(f"`{feature.key}`" for feature in features if feature.meaning.label)
     if note:
         return f" ({keys}; {note})" if keys else f" ({note})"
@@ -117,10 +153,6 @@ def _item(feature: Feature, value: Value) -> str:
 
 def _value(value: Value) -> str:
     return "not given" if value is None else f"`{value}`"
-
-
-def _number(number: float | None) -> str:
-    return f"{number:,}"
 
 
 def _either(words: Sequence[str], joint: str = "or") -> str:

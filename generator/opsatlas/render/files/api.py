@@ -1,65 +1,73 @@
-"""The data as files: the documented API, and what the pages' scripts load."""
+"""The data as files for other programs. `docs/manual/api.md` describes them."""
 
 import io
 import json
-from collections import defaultdict
-from typing import Any
 
 import polars as pl
 
 from opsatlas.analysis.atlas import Atlas
-from opsatlas.analysis.rules.conditions import Rule
+from opsatlas.analysis.backends import Backend
+from opsatlas.analysis.cases.tally import Tally
+from opsatlas.analysis.rules.explain import Explanation
 
 SCHEMA = 1
 
 
 def dumps(data: object) -> str:
+    """JSON without spaces."""
     return json.dumps(data, separators=(",", ":"))
 
 
 def summary(atlas: Atlas) -> str:
-    dated = {
-        b.name: {"updated": b.dating.date and b.dating.date.isoformat(), "excerpt": b.excerpt}
-        for b in atlas.backends
-    }
+    """Each backend's date, and each cell's status and counts."""
+    backends = {backend.key: _backend(backend) for backend in atlas.backends}
     cells = {
-        op: {
-            b: {"status": t.status, "supported": t.yes, "probed": t.probed} for b, t in row.items()
-        }
+        op: {backend.key: _cell(row[backend.name]) for backend in atlas.backends}
         for op, row in atlas.cells.items()
     }
-    return dumps({"schema": SCHEMA, "backends": dated, "ops": cells})
+    return dumps({"schema": SCHEMA, "backends": backends, "ops": cells})
+
+
+def _backend(backend: Backend) -> dict[str, object]:
+    date, later = backend.dating.date, backend.dating.later
+    entry: dict[str, object] = {"updated": date and date.isoformat(), "excerpt": backend.excerpt}
+    if backend.name != backend.backend:
+        entry |= {"backend": backend.backend, "column": backend.name}
+    return entry if later is None else entry | {"commits_since": len(later)}
+
+
+def _cell(tally: Tally) -> dict[str, object]:
+    entry: dict[str, object] = {"status": tally.status, "supported": tally.yes, "probed": tally.probed}
+    was_run = tally.passed or tally.failed
+    return entry | {"passed": tally.passed, "failed": tally.failed} if was_run else entry
 
 
 def rules(atlas: Atlas) -> str:
-    entries = {
-        op: {
-            backend: {
-                "verdict": found.verdict,
-                "text": found.text,
-                "rules": [*map(_conditions, found.rules)],
-            }
-            for backend, found in row.items()
+    """The rule of each partial cell, and of each cell with failures."""
+    keys = {backend.name: backend.key for backend in atlas.backends}
+
+    def entries(by_op: dict[str, dict[str, Explanation]]) -> dict[str, object]:
+        return {
+            op: {keys[name]: found.as_json() for name, found in row.items()}
+            for op, row in by_op.items()
+            if row
         }
-        for op, row in atlas.rules.items()
-        if row
-    }
-    return dumps({"schema": SCHEMA, "ops": entries})
 
-
-def _conditions(rule: Rule) -> list[dict[str, Any]]:
-    """A key's lower and upper bound make one condition."""
-    merged: dict[object, dict[str, Any]] = defaultdict(dict)
-    for number, condition in enumerate(rule):
-        bound = condition.test in {"min", "max"}
-        merged[condition.feature.key if bound else number] |= condition.as_json()
-    return list(merged.values())
+    failures = {"failures": entries(atlas.failure_rules)} if atlas.has_tests else {}
+    return dumps({"schema": SCHEMA, "ops": entries(atlas.rules)} | failures)
 
 
 def cases_parquet(atlas: Atlas) -> bytes:
-    cases = atlas.cases.joined("op", "params", "case")
+    """One row for each column and case."""
+    verdicts, results = atlas.verdicts, atlas.results
+    keys = pl.Series([column.key for column in atlas.columns], dtype=pl.String)
+    cases = verdicts.select(
+        backend=keys.gather(verdicts["group"]),
+        op="op",
+        params=results.spellings["params"].gather(verdicts["spelling"]),
+        case=results.cases["text"].gather(verdicts["case"]),
+        verdict=pl.col("verdict").cast(pl.String),
+    )
     file = io.BytesIO()
-    cases.select(
-        pl.col("backend", "op", "params", "case", "verdict").cast(pl.String)
-    ).write_parquet(file, compression_level=1, statistics=False)
+    cases.write_parquet(file, compression_level=1, statistics=False)
     return file.getvalue()

@@ -1,43 +1,57 @@
-"""An SVG badge for each op and each backend."""
+"""SVG badges: one for each op, each backend, and each op on each backend."""
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import jinja2
 
-from opsatlas.analysis.cases.tally import Status
+from opsatlas.analysis.cases.tally import Status, Tally
 from opsatlas.render import phrases
 from opsatlas.render.page import Context
 
-_CHARACTER_WIDTH = 7
-_PADDING = 12
+_LABEL_CHARACTER, _MESSAGE_CHARACTER, _PADDING = 8, 6, 12
+
+
+class Badge(NamedTuple):
+    """A label, and a message in the colour of a status."""
+
+    label: str
+    message: str
+    status: Status
+
+    @property
+    def label_width(self) -> int:
+        """In pixels."""
+        return len(self.label) * _LABEL_CHARACTER + _PADDING
+
+    @property
+    def message_width(self) -> int:
+        """In pixels."""
+        return len(self.message) * _MESSAGE_CHARACTER + _PADDING
 
 
 def files(context: Context, env: jinja2.Environment) -> Iterator[tuple[str, str]]:
+    """Each badge's path and text."""
     template = env.get_template("files/badge.svg.jinja")
-    for op, row in context.atlas.cells.items():
-        counts = Counter(tally.status for tally in row.values())
-        yield (
-            f"badges/ops/{context.names.ops[op]}.svg",
-            template.render(_badge(op, counts, "backend")),
-        )
-    for backend in context.atlas.backends:
-        label = backend.name + " (excerpt)" * backend.excerpt
-        badge = _badge(label, context.atlas.totals[backend.name], "op")
-        yield f"badges/backends/{context.names.backends[backend.name]}.svg", template.render(badge)
+    for path, badge in _badges(context):
+        widths = {"label_width": badge.label_width, "message_width": badge.message_width}
+        yield f"badges/{path}.svg", template.render(badge._asdict() | widths)
 
 
-def _badge(label: str, counts: Counter[Status], noun: str) -> dict[str, object]:
-    probed = counts.total() - counts["unprobed"]
-    message = f"{counts['full']} full, {counts['partial']} partial of {phrases.count(probed, noun)}"
-    return {
-        "label": label,
-        "message": message,
-        "status": "full"
-        if counts["full"] == probed
-        else "none"
-        if counts["none"] == probed
-        else "partial",
-        "label_width": len(label) * (_CHARACTER_WIDTH + 1) + _PADDING,
-        "message_width": len(message) * (_CHARACTER_WIDTH - 1) + _PADDING,
-    }
+def _badges(context: Context) -> Iterator[tuple[str, Badge]]:
+    atlas, names = context.atlas, context.names
+    for op, row in atlas.cells.items():
+        yield f"ops/{names.ops[op]}", _total(op, Counter(t.status for t in row.values()), "backend")
+        for backend, tally in row.items():
+            badge = Badge(f"{op} on {backend}", phrases.share(tally), tally.status)
+            yield f"ops/{names.ops[op]}/{names.backends[backend]}", badge
+    for each in atlas.backends:
+        label = f"{each.name} (excerpt)" if each.excerpt else each.name
+        yield f"backends/{names.backends[each.name]}", _total(label, atlas.totals[each.name], "op")
+
+
+def _total(label: str, counts: Counter[Status], noun: str) -> Badge:
+    tally = Tally(yes=counts["full"], no=counts["none"], conflict=counts["partial"])
+    message = f"{counts['full']} full, {counts['partial']} partial of {phrases.count(tally.probed, noun)}"
+    return Badge(label, message, tally.status)

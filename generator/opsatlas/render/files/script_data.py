@@ -1,100 +1,88 @@
-"""The JSON that the pages' scripts load. Its shape is private to them."""
+"""The JSON that the case explorer loads."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 import polars as pl
 
+from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.cases.index import OpIndex
-from opsatlas.analysis.head_to_head import verdict_patterns
 from opsatlas.catalog import alignment
+from opsatlas.catalog.alignment import ANY_VALUE
 from opsatlas.render import probe_commands
 from opsatlas.render.files.api import dumps
-from opsatlas.render.page import Context
+from opsatlas.render.page import DATA_FOLDER, Context
 
-FOLDER = "assets/opsatlas/data"
+Packed = tuple[int, str]
 
 
 def files(context: Context) -> Iterator[tuple[str, str]]:
-    yield f"{FOLDER}/compare.json", dumps(_compare(context))
-    for op, index in context.atlas.indexes.items():
-        yield f"{FOLDER}/cases/{context.names.ops[op]}.json", dumps(_explorer(context, index))
-    for op, commands in _commands(context):
-        yield f"{FOLDER}/commands/{context.names.ops[op]}.json", dumps(commands)
+    """For each op, a file of its cases and a file of the commands that reproduce them."""
+    atlas, slugs = context.atlas, context.names.ops
+    for op, index in atlas.indexes.items():
+        yield f"{DATA_FOLDER}/cases/{slugs[op]}.json", dumps(_cases(context, index))
+    for op, commands in _commands(atlas):
+        yield f"{DATA_FOLDER}/commands/{slugs[op]}.json", dumps(commands)
 
 
-def renames(op: str) -> list[list[dict[str, str]]]:
-    """The alignment steps that apply to a URL's filters. Adding a default would narrow them."""
-    return [[step.old, step.new] for step in alignment.steps().get(op, ()) if not step.only_adds]
+def renames(atlas: Atlas, op: str) -> list[list[dict[str, str]]]:
+    """The steps from an older spelling of a link's filters to the pages' own, as [old, new]."""
+    learned = atlas.results.alignment.get(op)
+    steps = [[step.old, step.new] for step in alignment.steps().get(op, ())]
+    for old, new in learned.renames.items() if learned else ():
+        twins = [key for key, default in learned.defaults.items() if default.copy_of == new]
+        steps.append([{old: ANY_VALUE}, dict.fromkeys([new, *twins], ANY_VALUE)])
+    return steps
 
 
-def _packed(cases: int) -> tuple[int, str]:
+def _packed(cases: int) -> Packed:
     """A set as its first position and the rest in hexadecimal, so that a small set stays small."""
     first = bitsets.lowest(cases) if cases else 0
     return first, f"{cases >> first:x}"
 
 
-def _explorer(context: Context, index: OpIndex) -> dict[str, object]:
-    def values(key: str) -> list[tuple[str, tuple[int, str]]]:
-        return [(value or "", _packed(cases)) for value, cases in index.values[key].items()]
-
+def _cases(context: Context, index: OpIndex) -> dict[str, object]:
+    atlas = context.atlas
+    learned = atlas.results.alignment.get(index.op)
+    defaults = {key: each.value for key, each in learned.defaults.items()} if learned else {}
     return {
         "size": index.size,
         "keys": [
             {
                 "key": key,
-                "label": meaning.label,
-                "isType": meaning.kind == "type",
-                "values": values(key),
+                "label": index.meanings[key].label,
+                "isType": index.meanings[key].kind == "type",
+                "names": index.meanings[key].value_names,
+                "values": [(value or "", _packed(cases)) for value, cases in values.items()],
             }
-            for key, meaning in index.meanings.items()
-            if key in index.values
+            for key, values in index.values.items()
         ],
         "backends": [
-            {"name": name}
-            | {verdict: _packed(cases) for verdict, cases in index.of(name)._asdict().items()}
-            for name in context.backends
+            {"name": b.name, "key": b.key, "anchor": context.names.anchors[b.name]}
+            | {verdict: _packed(cases) for verdict, cases in index.of(b.name)._asdict().items()}
+            for b in atlas.backends
         ],
-        "renames": renames(index.op),
+        "renames": renames(atlas, index.op),
+        "usual": defaults | alignment.usual(index.op),
     }
 
 
-def _commands(context: Context) -> Iterator[tuple[str, dict[str, object]]]:
-    """For each op: every spelling of its cases, and which backends use each."""
-    cases = context.atlas.cases
-    spellings = cases.spellings.select(
-        "op",
-        case="position",
-        position=pl.int_range(pl.len()).over("op"),
-        selector=context.selectors,
+def _commands(atlas: Atlas) -> Iterator[tuple[str, dict[str, object]]]:
+    """For each op: the spellings of its cases, and which of them each backend's table uses."""
+    verdicts = atlas.verdicts
+    used = verdicts.select("op", "spelling", case="position").unique("spelling").sort("spelling")
+    used = used.with_columns(
+        position=pl.int_range(pl.len(), dtype=pl.UInt32).over("op"),
+        selector=probe_commands.selectors(atlas.results.spellings[used["spelling"]]),
     )
-    used = cases.verdicts.select("backend").hstack(
-        spellings.select("op", "position")[cases.verdicts["spelling"]]
-    )
-    users: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
-    for op, backend, *words in bitsets.chunks(used, "op", "backend").sort("op", "backend").rows():
-        users[op][backend] = _packed(bitsets.assemble(*words))
-    prefixes = {backend.name: probe_commands.prefix(backend) for backend in context.atlas.backends}
-    for op, positions, selectors in (
-        spellings.group_by("op", maintain_order=True).agg("case", "selector").rows()
-    ):
-        yield (
-            op,
-            {"prefixes": prefixes, "users": users[op], "cases": positions, "selectors": selectors},
-        )
-
-
-def _compare(context: Context) -> dict[str, object]:
-    links, indexes = context.links(""), context.atlas.indexes
-    return {
-        "backends": context.backends,
-        "ops": [
-            {
-                "name": op,
-                "url": links.op(op),
-                "patterns": verdict_patterns(indexes[op], context.backends),
-            }
-            for op in context.atlas.cells
-        ],
+    uses = verdicts.select("group", "spelling").join(used.drop("case", "selector"), on="spelling")
+    users: dict[str, dict[str, Packed]] = defaultdict(dict)
+    for op, group, *words in bitsets.chunks(uses, "op", "group").sort("op", "group").rows():
+        users[op][atlas.columns[group].name] = _packed(bitsets.assemble(*words))
+    prefixes = {
+        mode: {backend.name: probe_commands.prefix(backend, mode) for backend in atlas.backends}
+        for mode in ("support", "test")
     }
+    for op, cases, selectors in used.group_by("op", maintain_order=True).agg("case", "selector").rows():
+        yield op, {"prefixes": prefixes, "users": users[op], "cases": cases, "selectors": selectors}

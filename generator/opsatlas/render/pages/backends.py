@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from opsatlas.analysis.backends import Backend
-from opsatlas.catalog import types
+from opsatlas.catalog import quants, types
 from opsatlas.render import phrases
 from opsatlas.render.addresses import Links
 from opsatlas.render.heatmap import Cell, Group, Row, cells
 from opsatlas.render.page import Context, Page
-from opsatlas.render.reports.change_summary import summarise
+from opsatlas.render.reports.change_summary import Summary
 
 
 def pages(context: Context) -> Iterator[Page]:
+    """The index, and each backend's page."""
     atlas = context.atlas
     description = "ggml backends, by how many ops they accept."
     yield Page("backends", "backends", "Backends", description, tab="Backends")
@@ -41,6 +42,7 @@ def _page(context: Context, backend: Backend) -> Page:
     variables = {
         "backend": backend,
         "totals": totals,
+        "usual_choice": "{} with an {} cache".format(*quants.defaults()),
         "full": [op for op in probed if atlas.cells[op][name].status == "full"],
         "partial": [(op, atlas.rules[op][name]) for op in probed if name in atlas.rules[op]],
         "gaps": context.gaps[name],
@@ -48,12 +50,15 @@ def _page(context: Context, backend: Backend) -> Page:
         "by_plain_type": [Group("", [row for row in by_plain_type if any(row.cells)])],
         "quantized_ops": [(op, links.op(op, name)) for op in with_quantized],
         "by_quantized_type": [Group("", by_quantized_type)],
+        "failing": [
+            (op, atlas.failure_rules[op][name]) for op in probed if name in atlas.failure_rules[op]
+        ],
+        "passed": sum(atlas.cells[op][name].passed for op in probed),
         "events": [
-            (commit, summary)
+            (commit, Summary(column))
             for commit, diff in atlas.history.events
-            if name in diff.support
-            for summary in summarise(diff)
-            if summary.backend == name
+            for column in diff.changed
+            if column.key == backend.key
         ],
     }
     counts = ", ".join(f"{totals[s]} {label.lower()}" for s, label in phrases.STATUS_NAMES.items())

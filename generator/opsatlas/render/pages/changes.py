@@ -11,6 +11,8 @@ WIDTH, HEIGHT = 240, 72
 
 
 class Chart(NamedTuple):
+    """How one backend's support grew."""
+
     backend: str
     first: Level
     last: Level
@@ -20,8 +22,9 @@ class Chart(NamedTuple):
 
 
 def pages(context: Context) -> Iterator[Page]:
+    """The page."""
     history = context.atlas.history
-    series = {name: levels for name in context.backends if (levels := history.levels(name))}
+    series = {b.name: levels for b in context.atlas.backends if (levels := history.levels(b.key))}
     every = [level for levels in series.values() for level in levels]
     variables: dict[str, object] = {"charts": [], "width": WIDTH, "height": HEIGHT}
     if every:

@@ -5,78 +5,86 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+import polars as pl
+
 from opsatlas.analysis.backends import Backend
 from opsatlas.analysis.cases.index import OpIndex
 from opsatlas.analysis.cases.tally import Tally
 from opsatlas.analysis.rules.explain import Explanation
+from opsatlas.catalog import ops
 from opsatlas.catalog.ops import Op
 from opsatlas.catalog.params import KINDS
 from opsatlas.render import phrases, probe_commands
+from opsatlas.render.addresses import Links
 from opsatlas.render.heatmap import Group, Row, cells
 from opsatlas.render.page import Context, Page
+from opsatlas.render.type_grids import Grid, grid_for
 
 # A parameter with more values than this is left to the explorer.
-_MOST_VALUES = {"type": 64, "flag": 16, "structure": 16, "size": 12}
-_MOST_PARAMETERS = 12
+_MOST_VALUES = {"type": 40, "flag": 16, "structure": 16, "size": 12}
+# So are further parameters once a page has this many cells, which keeps it quick to load.
+_MOST_CELLS = 500
 _MOST_CHANGES = 20
 
 
 class Standing(NamedTuple):
+    """One backend's row on an op's page."""
+
     backend: Backend
     tally: Tally
     rule: Explanation | None
+    grid: Grid | None
+    failure_rule: Explanation | None
     command: str
 
 
 def pages(context: Context) -> Iterator[Page]:
+    """The index, and each op's page."""
     atlas = context.atlas
     families = [
         (family, [(op, Counter(t.status for t in atlas.cells[op.name].values())) for op in members])
         for family, members in groupby(atlas.ops, lambda op: op.family)
     ]
     yield Page("ops", "ops", "Ops", "Every ggml op, by family.", {"families": families}, "Ops")
-    selectors = dict(
-        zip(atlas.examples, context.selectors.gather([*atlas.examples.values()]), strict=True)
+    # The most telling case is a failure, or else a refusal, or else the first.
+    commands = (
+        probe_commands.examples(atlas, atlas.verdicts)
+        | probe_commands.examples(atlas, atlas.verdicts.filter(pl.col("verdict") != "yes"))
+        | probe_commands.examples(atlas, atlas.verdicts.filter("failed"), "test")
     )
     for op in atlas.ops:
-        yield _page(context, op, selectors)
+        yield _page(context, op, commands)
 
 
-def _page(context: Context, op: Op, selectors: dict[tuple[str, str], str]) -> Page:
+def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Page:
     atlas = context.atlas
     folder, index = f"ops/{context.names.ops[op.name]}", atlas.indexes[op.name]
-    links = context.links(folder)
+    links, rules = context.links(folder), atlas.rules[op.name]
     standings = [
         Standing(
             backend,
             atlas.cells[op.name][backend.name],
-            atlas.rules[op.name].get(backend.name),
-            probe_commands.prefix(backend)
-            + " "
-            + selectors.get((op.name, backend.name), f"-o {op.name}"),
+            rules.get(backend.name),
+            grid_for(links, index, backend.name, rules.get(backend.name)),
+            atlas.failure_rules[op.name].get(backend.name),
+            commands.get((op.name, backend.name), f"{probe_commands.prefix(backend)} -o {op.name}"),
         )
         for backend in atlas.backends
     ]
+    # A grid's cell links to several types at once, so it weighs as much as two others.
+    room = _MOST_CELLS - sum(2 * each.grid.size for each in standings if each.grid)
     groups = []
-    for key in _keys_that_matter(index, atlas.rules[op.name]):
-        meaning = index.meanings[key]
-        rows = [
-            Row(
-                value or "not given",
-                cells(links, index, {key: value}, context.backends, f"{key}={value or 'none'}"),
-                links.type(value)
-                if value in context.names.types and meaning.kind == "type"
-                else "",
-                meaning.value_names.get(value or "absent", ""),
-            )
-            for value in (index.values | index.elements)[key]
-        ]
-        groups.append(Group(key, rows, meaning.label))
+    for key in _keys_that_matter(index, [*rules.values(), *atlas.failure_rules[op.name].values()]):
+        if (size := len(index.features[key]) * len(standings)) <= room or not groups:
+            groups.append(_by_value(context, links, index, key))
+            room -= size
     changes = atlas.history.by_op.get(op.name, [])
     variables = {
         "op": op,
+        "notes": [rows.note for rows in ops.composite_rows(op.name) if rows.cases(index.values)],
         "standings": standings,
         "groups": groups,
+        "models": context.outlook.needing.get(op.name, []),
         "parameters": {key: index.meanings[key].label for key in index.values},
         "size": index.size,
         "changes": changes[:_MOST_CHANGES],
@@ -85,22 +93,36 @@ def _page(context: Context, op: Op, selectors: dict[tuple[str, str], str]) -> Pa
     return Page(folder, "op", op.name, _status_line(op, standings), variables)
 
 
-def _keys_that_matter(index: OpIndex, rules: dict[str, Explanation]) -> list[str]:
-    """Element types, then what the backends' rules depend on."""
+def _by_value(context: Context, links: Links, index: OpIndex, key: str) -> Group:
+    meaning = index.meanings[key]
+    rows = [
+        Row(
+            value or "not given",
+            cells(links, index, {key: value}, context.backends, f"{key}={value or 'none'}"),
+            links.type(value) if value and meaning.kind == "type" else "",
+            meaning.value_names.get(value or "absent", ""),
+        )
+        for value in index.features[key]
+    ]
+    return Group(key, rows, meaning.label)
+
+
+def _keys_that_matter(index: OpIndex, explanations: list[Explanation]) -> list[str]:
+    """Element types, and then what the most rules depend on."""
     used = Counter(
         feature.key
-        for explanation in rules.values()
+        for explanation in explanations
         for rule in explanation.rules
         for condition in rule
         for feature in filter(None, (condition.feature, condition.other))
     )
     keys = [
         key
-        for key, values in (index.values | index.elements).items()
+        for key, values in index.features.items()
         if (used[key] or index.meanings[key].kind == "type")
         and len(values) <= _MOST_VALUES[index.meanings[key].kind]
     ]
-    return sorted(keys, key=lambda key: KINDS.index(index.meanings[key].kind))[:_MOST_PARAMETERS]
+    return sorted(keys, key=lambda key: (KINDS.index(index.meanings[key].kind), -used[key]))
 
 
 def _status_line(op: Op, standings: list[Standing]) -> str:
@@ -108,9 +130,11 @@ def _status_line(op: Op, standings: list[Standing]) -> str:
     for status, label in phrases.STATUS_NAMES.items():
         names = [
             backend.name + (f" ({tally.yes:,} of {tally.probed:,})" if status == "partial" else "")
-            for backend, tally, _, _ in standings
+            for backend, tally, *_ in standings
             if tally.status == status
         ]
         if names:
             parts.append(f"{label}: {', '.join(names)}.")
+    if failing := [each.backend.name for each in standings if each.tally.failed]:
+        parts.append(f"Wrong results: {', '.join(failing)}.")
     return f"{op.name} support in ggml backends. {' '.join(parts)}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from opsatlas.catalog import ops, types
+from opsatlas.catalog import ops, quants, types
 from opsatlas.catalog.types import WeightUse
 from opsatlas.render.addresses import Links
 from opsatlas.render.heatmap import Cell, Group, Row, cells
@@ -11,6 +11,7 @@ from opsatlas.render.page import Context, Page
 
 
 def pages(context: Context) -> Iterator[Page]:
+    """The heatmap of weight types, and each type's page."""
     atlas, links = context.atlas, context.links("types")
     uses = [use for use in types.weight_uses() if use.op in atlas.indexes]
     weights = [name for name in atlas.types if any(_is_weight(context, use, name) for use in uses)]
@@ -18,7 +19,7 @@ def pages(context: Context) -> Iterator[Page]:
         Group(
             use.op,
             [
-                Row(name, _as_weight(context, links, use, name), links.type(name))
+                Row(name, _as_weight(context, links, use, name), links.type(name), data={"data-type": name})
                 for name in weights
             ],
             use.role,
@@ -26,7 +27,7 @@ def pages(context: Context) -> Iterator[Page]:
         for use in uses
     ]
     description = "Which quantized and float weight types each ggml backend runs."
-    variables = {"groups": groups, "uses": uses}
+    variables = {"groups": groups, "uses": uses, "quants": quants.known().values()}
     yield Page("types", "types", "Weight types", description, variables, "Types")
     for name in atlas.types:
         yield _page(context, name, uses if name in weights else [])
@@ -53,7 +54,11 @@ def _page(context: Context, name: str, uses: list[WeightUse]) -> Page:
         Group(family, [*map(any_role, members)], f"every case with {name}")
         for family, members in groupby(atlas.types[name], lambda op: ops.get(op).family)
     ]
-    variables = {"name": name, "family": types.family(name), "groups": groups, "uses": uses}
+    family = types.family(name)
+    # The narrowest group is the last.
+    definitions = ["", *(g.definition for g in types.groups().values() if family in g.families)]
+    variables: dict[str, object] = {"name": name, "family": family, "definition": definitions[-1]}
+    variables |= {"groups": groups, "uses": uses}
     return Page(
         folder, "type", name, f"Which ops each ggml backend accepts with {name}.", variables
     )

@@ -79,6 +79,13 @@ class Summary:
         ]
 
     @property
+    def named_ops(self) -> list[str]:
+        """The ops that its lines name. For a first table, those that it supports."""
+        if self.column.table == "new":
+            return [change.op for change in self.column.changes if change.after != "none"]
+        return [c.op for c in self.changes if c.changes_verdicts or c.before != c.after]
+
+    @property
     def headline(self) -> str:
         """For example "3 lost, 336 gained, 2 new ops supported"."""
         column = self.column

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opsatlas.analysis.models.changes import ModelChange, Standing, common_settings
 from opsatlas.catalog.models import FLASH_ATTENTION, ModelFacts
 from opsatlas.render import phrases
+from opsatlas.render.model_answers import fused_names
 
 _MOST_MODELS = 6
 # Bad news comes first, and news that only moves between two shades of fallback comes last.
@@ -25,12 +26,13 @@ class News(NamedTuple):
 
 def model_news(changes: list[ModelChange]) -> list[News]:
     """For example "gpt-oss 20B" "now runs whole on" "WebGPU" " in Q8_0 and F16"."""
-    grouped = defaultdict(list)
+    quants = defaultdict(list)
     for change in changes:
-        rank, verb, detail = _words(change.before, change.after)
-        if len(change.quants) < len(common_settings(change.model)):
-            detail = f" in {phrases.listed(change.quants)}{detail}"
-        grouped[rank, change.column, verb, detail].append(change.model)
+        quants[change.model, change.column, _words(change.before, change.after)] += change.quants
+    grouped = defaultdict(list)
+    for (model, column, (rank, verb, detail)), names in quants.items():
+        some = f" in {phrases.listed(names)}" if len(names) < len(common_settings(model)) else ""
+        grouped[rank, column, verb, some + detail].append(model)
     return [
         News(
             models[:_MOST_MODELS], len(models[_MOST_MODELS:]), _agree(verb, models), column, detail
@@ -61,10 +63,6 @@ def _words(before: Standing, after: Standing) -> tuple[int, str, str]:
     if went:
         return _BETTER, "now fall(s) back less on", f", no longer for {phrases.listed(went)}"
     if lost := [op for op in after.disabled if op not in before.disabled]:
-        return _WORSE, f"lose(s) {_fused(lost)} on", ""
+        return _WORSE, f"lose(s) {fused_names(lost)} on", ""
     kept = [op for op in before.disabled if op not in after.disabled]
-    return _BETTER, f"now keep(s) {_fused(kept)} on", ""
-
-
-def _fused(ops: list[str]) -> str:
-    return phrases.listed(["flash attention" if op == FLASH_ATTENTION else op for op in ops])
+    return _BETTER, f"now keep(s) {fused_names(kept)} on", ""

@@ -1,0 +1,104 @@
+"""A model's outcome on one column for every choice of quantisation and cache type."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TypeVar
+
+from opsatlas.analysis.models.forecast import Forecast, Setting
+from opsatlas.analysis.models.graphs import Model
+from opsatlas.analysis.models.outcomes import Outcome
+from opsatlas.catalog import quants
+
+State = TypeVar("State", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Most quantisations share their outcome with others, and so do most cache types.
+
+    So each is given the number of its class, and `outcomes` has one entry a pair of classes.
+    """
+
+    quants: dict[str | None, int]
+    caches: dict[str | None, int]
+    outcomes: list[list[Outcome]]
+
+    def at(self, setting: Setting) -> Outcome:
+        """The outcome for one choice."""
+        return self.outcomes[self.quants[setting.quant]][self.caches[setting.cache]]
+
+    def running(self) -> frozenset[tuple[int, int]]:
+        """The pairs of classes in which the model runs whole."""
+        return frozenset(
+            (quant, cache)
+            for quant, row in enumerate(self.outcomes)
+            for cache, outcome in enumerate(row)
+            if outcome.kind == "runs"
+        )
+
+
+def choices_of(forecast: Forecast, column: str) -> Choices:
+    """Every choice. A user's own model also has None, for the types that its graph has."""
+    as_exported: list[str | None] = [None] if forecast.model.own else []
+    names, caches = [*as_exported, *quants.known()], [*as_exported, *quants.caches()]
+    quant_classes, weights = _classes(forecast.quant_state(column, name) for name in names)
+    cache_classes, states = _classes(forecast.cache_state(column, name) for name in caches)
+    return Choices(
+        dict(zip(names, quant_classes, strict=True)),
+        dict(zip(caches, cache_classes, strict=True)),
+        [[forecast.outcome_of(column, each, state) for state in states] for each in weights],
+    )
+
+
+def _classes(states: Iterable[State]) -> tuple[list[int], list[State]]:
+    """A number for each state, equal for equal states; and the distinct states."""
+    numbers: dict[State, int] = {}
+    return [numbers.setdefault(state, len(numbers)) for state in states], list(numbers)
+
+
+def nearest_running(model: Model, choices: Choices) -> dict[Setting, Setting]:
+    """For each choice in which the model does not run whole, the nearest in which it does.
+
+    Changing only the cache or only the quantisation comes first. The catalog lists both by size,
+    so the nearest is the next in that list, and the larger of two that are equally near.
+    """
+    running = choices.running()
+    if len(running) in {0, len(choices.outcomes) * len(choices.outcomes[0])}:
+        return {}
+    names, caches = list(choices.quants), list(choices.caches)
+    offered = [name for name in names if name and _suits(model, name)]
+
+    def by_distance(start: str | None, order: list[str | None], among: Sequence[str]) -> list[str]:
+        return sorted(among, key=lambda name: abs(order.index(name) - order.index(start)))
+
+    # Only the nearest member of each class matters.
+    near_quants = {q: _firsts(by_distance(q, names, offered), choices.quants) for q in names}
+    near_caches = {c: _firsts(by_distance(c, caches, quants.caches()), choices.caches) for c in caches}
+    found = {}
+    for quant, cache in product(names, caches):
+        if (choices.quants[quant], choices.caches[cache]) in running:
+            continue
+        other_quants, other_caches = near_quants[quant], near_caches[cache]
+        for candidates in (
+            product([quant], other_caches),
+            product(other_quants, [cache]),
+            product(other_quants, other_caches),
+        ):
+            fits = (c for c in candidates if (choices.quants[c[0]], choices.caches[c[1]]) in running)
+            if nearest := next(fits, None):
+                found[Setting(quant, cache)] = Setting(*nearest)
+                break
+    return found
+
+
+def _firsts(names: list[str], classes: dict[str | None, int]) -> list[str]:
+    firsts: dict[int, str] = {}
+    for name in names:
+        firsts.setdefault(classes[name], name)
+    return list(firsts.values())
+
+
+def _suits(model: Model, quant: str) -> bool:
+    """A quantisation for experts is no advice for a model that has none."""
+    return not quants.known()[quant].experts or "MUL_MAT_ID" in model.ops
