@@ -4,19 +4,24 @@ import contextlib
 import hashlib
 import os
 import tempfile
+import time
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
 DIGEST_BYTES = hashlib.sha256().digest_size
+_SECONDS_A_DAY = 86_400
+_DAYS_KEPT = 30
 
 
 def folder() -> Path:
+    """Where everything is cached."""
     return Path(os.environ.get("OPSATLAS_CACHE") or platformdirs.user_cache_dir("opsatlas"))
 
 
 def load(key: str) -> bytes | None:
+    """What was stored under this key, if it is still there and whole."""
     try:
         stored = _path(key).read_bytes()
     except OSError:
@@ -26,13 +31,31 @@ def load(key: str) -> bytes | None:
 
 
 def store(key: str, payload: bytes) -> None:
+    """Keep something for later runs."""
     path = _path(key)
     # A cache that cannot be written only makes the next run slower.
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            prune(path.parent.parent)
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
             file.write(_digest(key, payload) + payload)
         Path(file.name).replace(path)
+
+
+def prune(parent: Path) -> None:
+    """Remove the folders in `parent` in which nothing was added for a month."""
+    limit = time.time() - _DAYS_KEPT * _SECONDS_A_DAY
+    for path in parent.iterdir():
+        with contextlib.suppress(OSError):
+            if path.is_dir() and path.stat().st_mtime < limit:
+                remove(path)
+
+
+def remove(path: Path) -> None:
+    """Delete a folder, with the read-only files that `rmtree` would leave on Windows."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as bin_folder:
+        path.rename(Path(bin_folder, path.name))
 
 
 def _digest(key: str, payload: bytes) -> bytes:

@@ -21,7 +21,12 @@ def verdict_patterns(index: OpIndex, backends: list[str]) -> dict[str, int]:
     patterns = {"": index.everything}
     for backend in backends:
         verdicts = index.of(backend)
-        letters = {"y": verdicts.yes, "n": verdicts.no, "c": verdicts.conflict, "-": ~verdicts.probed}
+        letters = {
+            "y": verdicts.yes,
+            "n": verdicts.no,
+            "c": verdicts.conflict,
+            "-": ~verdicts.probed,
+        }
         patterns = {
             pattern + letter: kept
             for pattern, cases in patterns.items()

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
 
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.backends import Backend
@@ -54,7 +53,9 @@ class LaterWork:
     def _commits_by_name(self, backend: Backend) -> dict[str, set[str]]:
         datings = (backend.dating, *backend.age.edited_ops.values())
         found = defaultdict(set)
-        for commit in {commit.id: commit for each in datings for commit in each.later or ()}.values():
+        for commit in {
+            commit.id: commit for each in datings for commit in each.later or ()
+        }.values():
             for name in self._names_in(commit.subject):
                 found[name].add(commit.id)
         return found

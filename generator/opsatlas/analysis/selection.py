@@ -48,7 +48,11 @@ class SelectedCell:
     def likely(self) -> str | None:
         """For cases that were not probed, "yes" or "no" if the op's other cases imply it."""
         is_one_kind = all(len(values) == 1 for values in self.where.values())
-        if self.tally.probed or not is_one_kind or not self.where.keys() <= self.index.values.keys():
+        if (
+            self.tally.probed
+            or not is_one_kind
+            or not self.where.keys() <= self.index.values.keys()
+        ):
             return None
         inferrer = Inferrer(self.index, self.index.of(self.backend.name))
         found = inferrer.whatever_the_sizes(tuple((k, v[0]) for k, v in self.where.items()))

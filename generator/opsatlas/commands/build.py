@@ -1,3 +1,5 @@
+"""`opsatlas build`: write the site."""
+
 import sys
 from pathlib import Path
 
@@ -25,7 +27,10 @@ def run(
     ):
         config = load_config(config_file, site_dir=str(staging))
         config.plugins.on_startup(command="build", dirty=False)
-        build(config)
+        try:
+            build(config)
+        finally:
+            config.plugins.on_shutdown()
     progress.status()
     print(f"Built the site in {site_dir}", file=sys.stderr)
     return 0

@@ -1,11 +1,15 @@
+"""`opsatlas export`: write the pages as a project that needs no plugin."""
+
 import sys
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from opsatlas.commands.output import replacing
+from opsatlas.commands.settings import site_settings
 from opsatlas.loading.atlas import load_atlas
-from opsatlas.render.environment import environment, source_of
+from opsatlas.loading.warnings import log_warnings
 from opsatlas.render.page import Context
 from opsatlas.render.site import SCRIPT, STYLESHEET, Site, render_site
 from opsatlas.sources import open_source
@@ -21,14 +25,14 @@ def run(
     title: str | None = None,
 ) -> int:
     with replacing(project_dir, "export") as staging:
-        atlas = load_atlas(open_source(source), history=history, repo_url=repo_url)
+        opened = open_source(source)
+        atlas = load_atlas(opened, history=history, repo_url=repo_url)
+        log_warnings(atlas, opened)
         site = render_site(Context(atlas, site_url=site_url), templates)
-        env = environment(templates)
+        theme = site.theme | site.theme_overrides
         files = {f"docs/{path}": content for path, content in site.files.items()}
-        files["mkdocs.yml"] = _config(source_of(env, "theme/mkdocs.yml"), site, site_url, title)
-        files["overrides/not-found.html"] = site.not_found
-        for name in ("main.html", "404.html", "open-graph.html"):
-            files[f"overrides/{name}"] = source_of(env, f"theme/{name}")
+        files |= {f"overrides/{name}": text for name, text in theme.items()}
+        files["mkdocs.yml"] = _config(site_settings(templates, title), site, site_url)
         for path, content in files.items():
             (staging / path).parent.mkdir(parents=True, exist_ok=True)
             (staging / path).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -36,15 +40,16 @@ def run(
     return 0
 
 
-def _config(base: str, site: Site, site_url: str, title: str | None) -> str:
-    config = yaml.safe_load(base)
-    config["site_name"] = title or config["site_name"]
+def _config(config: dict[str, Any], site: Site, site_url: str) -> str:
     config["theme"]["custom_dir"] = "overrides"
     config["plugins"] = [{name: options} for name, options in config["plugins"].items()]
     config |= {
         "nav": [{title: path} for title, path in site.nav.items()],
         "not_in_nav": "/*/*/index.md",
-        "extra_css": [STYLESHEET],
-        "extra_javascript": [{"path": SCRIPT, "type": "module"}],
+        "extra_css": [STYLESHEET, *config.get("extra_css", ())],
+        "extra_javascript": [
+            {"path": SCRIPT, "type": "module"},
+            *config.get("extra_javascript", ()),
+        ],
     }
     return yaml.safe_dump(config | ({"site_url": site_url} if site_url else {}), sort_keys=False)

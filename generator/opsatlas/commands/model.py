@@ -1,7 +1,6 @@
 """`opsatlas model`: say whether a model runs on each backend."""
 
 import sys
-from pathlib import Path
 
 from opsatlas.analysis.models.forecast import Setting
 from opsatlas.analysis.models.outlook import Outlook, usual_setting

@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
-from mkdocs.exceptions import BuildError, MkDocsException
+from mkdocs.exceptions import MkDocsException
 
+from opsatlas.commands.settings import site_settings
 from opsatlas.errors import InputError
-from opsatlas.render.environment import environment, source_of
+from opsatlas.plugin.reporting import describe
+from opsatlas.render.environment import template_fault
 
 
 class _ConfigFile(io.StringIO):
@@ -27,9 +29,10 @@ def mkdocs_errors() -> Iterator[None]:
     logger.addFilter(_below_error)
     try:
         yield
-    except MkDocsException as error:
-        cause = error.__context__ if isinstance(error.__context__, BuildError) else error
-        raise InputError(str(cause)) from None
+    except Exception as error:
+        if isinstance(error, MkDocsException) or template_fault(error):
+            raise InputError(describe(error)) from None
+        raise
     finally:
         logger.removeFilter(_below_error)
 
@@ -47,11 +50,10 @@ def standalone_config(
     templates: Path | None,
     title: str | None,
 ) -> Iterator[io.StringIO]:
-    """Kept in memory, since a source's URL may hold credentials."""
+    """The site's mkdocs.yml. It is kept in memory, since a source's URL may hold credentials."""
     # Its notice is for those who chose the theme themselves.
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
-    config = yaml.safe_load(source_of(environment(templates), "theme/mkdocs.yml"))
-    config["site_name"] = title or config["site_name"]
+    config = site_settings(templates, title)
     config["plugins"]["opsatlas"] = {
         "source": source,
         "history": history,

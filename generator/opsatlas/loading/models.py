@@ -36,7 +36,9 @@ def _read_model(name: str) -> Model:
         )
     variants = (path.with_stem(f"{path.stem}.{word}") for word in catalog.FUSED_OPS.values())
     files = [name, *(str(variant) for variant in variants if variant.is_file())]
-    models = own_models([graph for file in files for graph in read_source(open_source(file)).graphs])
+    models = own_models(
+        [graph for file in files for graph in read_source(open_source(file)).graphs]
+    )
     if not models:
         raise InputError(
             f"{printable(name)}: this holds cases of the test suite, and no model's graph. "

@@ -114,5 +114,7 @@ def _term(key: str, value: str | None) -> str:
 def commit_link(commit: LogEntry, repo_url: str | None) -> tuple[str, str]:
     """A commit's short name, which is its PR if it has one, and its address if that is known."""
     number = commit.pull_request
-    name, path = (f"#{number}", f"pull/{number}") if number else (commit.id[:7], f"commit/{commit.id}")
+    name, path = (
+        (f"#{number}", f"pull/{number}") if number else (commit.id[:7], f"commit/{commit.id}")
+    )
     return name, f"{repo_url}/{path}" if repo_url else ""

@@ -2,6 +2,7 @@
 
 import json
 import re
+import traceback
 from pathlib import Path
 
 import jinja2
@@ -73,10 +74,19 @@ class CompiledTemplates(jinja2.BytecodeCache):
         cache.store(f"template {bucket.key}", bucket.bytecode_to_string())
 
 
-def source_of(env: jinja2.Environment, name: str) -> str:
-    """A file among the templates, as it is."""
-    assert env.loader
-    return env.loader.get_source(env, name)[0]
+def read_template(path: Path) -> str:
+    """The text of a file among the templates."""
+    return path.read_text("utf-8-sig", errors="replace")
+
+
+def template_fault(error: BaseException) -> str:
+    """The error with its template's file and line, or "" if no template caused it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [f"{f.filename}:{f.lineno}" for f in frames if not f.filename.endswith((".py", ">"))]
+    if not (places or isinstance(error, jinja2.TemplateError)):
+        return ""
+    cause = f"{type(error).__name__}: {printable(str(error))}"
+    return f"{places[-1] if places else 'template'}: {cause}"
 
 
 def _with_code(text: str) -> Markup:

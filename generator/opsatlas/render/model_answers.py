@@ -76,7 +76,9 @@ def _by_kind(outcome: Outcome, column: Column) -> Answer:
     pieces = pieces if others else []
     if most := by_part["most weights"]:
         pieces.insert(0, f"most of the work ({phrases.listed(op_names(most))} on {_types(most)})")
-        return Answer("most", "mostly CPU", f"Falls back to the CPU for {', and for '.join(pieces)}")
+        return Answer(
+            "most", "mostly CPU", f"Falls back to the CPU for {', and for '.join(pieces)}"
+        )
     if some := by_part["some weights"]:
         pieces.append(f"the layers that have {_types(some)}")
     if by_part["output"]:
@@ -117,10 +119,14 @@ def reasons(outcome: Outcome, column: Column) -> list[Reason]:
 
 def _why(obstacle: Obstacle) -> str:
     found = obstacle.answer
-    subject = f"for {_WEIGHTS[obstacle.part].format(f'`{obstacle.type}`')} " if obstacle.type else ""
+    subject = (
+        f"for {_WEIGHTS[obstacle.part].format(f'`{obstacle.type}`')} " if obstacle.type else ""
+    )
     if obstacle.measured:
         return f"{subject}{'computed a wrong result' if found.failing else 'was refused'} when measured."
-    cases = f"probed cases with {_traits(obstacle.op, found.where)}" if found.where else "probed cases"
+    cases = (
+        f"probed cases with {_traits(obstacle.op, found.where)}" if found.where else "probed cases"
+    )
     if found.failing:
         return f"{subject}may compute wrong results: some {cases} do."
     if found.verdict == "no" and not found.where:

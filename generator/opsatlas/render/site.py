@@ -1,7 +1,6 @@
 """The whole site as {path: content}."""
 
 import json
-import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,8 @@ from typing import Any
 import jinja2
 
 from opsatlas import progress
-from opsatlas.errors import InputError, printable
-from opsatlas.render.environment import BUILT_IN, environment, source_of
+from opsatlas.errors import InputError
+from opsatlas.render.environment import BUILT_IN, environment, read_template, template_fault
 from opsatlas.render.files import api, badges, script_data, vocabulary
 from opsatlas.render.page import Context, Page
 from opsatlas.render.pages import BUILDERS
@@ -20,41 +19,42 @@ ASSETS = "assets/opsatlas"
 STYLESHEET = f"{ASSETS}/opsatlas.css"
 SCRIPT = f"{ASSETS}/main.js"
 FEED = "changes/feed.xml"
+NOT_FOUND = "not-found.html"
+"""The content of the 404 page, among the theme's templates."""
 
 
 @dataclass
 class Site:
     """The pages as Markdown, and every other file."""
 
-    env: jinja2.Environment
-    """For the templates of a page's head, which need the address that the site generator gives."""
     files: dict[str, str | bytes] = field(default_factory=dict)
     nav: dict[str, str] = field(default_factory=dict)
     """The path of each page that the navigation lists, by its name there."""
-    not_found: str = ""
-    """HTML for the 404 page, which is served at any depth and so has no links of its own."""
+    theme: dict[str, str] = field(default_factory=dict)
+    """Our templates for the site generator to render, by name."""
+    theme_overrides: dict[str, str] = field(default_factory=dict)
+    """The user's, which go in front of ours and of the theme's."""
 
 
 def render_site(context: Context, overrides: Path | None, *, hide_sidebar: bool = True) -> Site:
     """Render everything. A fault in a template is reported with its file and line."""
     try:
         site = _render(context, environment(overrides), hide_sidebar)
-    except InputError:
-        raise
     except Exception as error:
         # A template can raise whatever Python can, such as a TypeError.
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [f"{f.filename}:{f.lineno}" for f in frames if not f.filename.endswith(".py")]
-        if not (places or isinstance(error, jinja2.TemplateError)):
-            raise
-        cause = f"{type(error).__name__}: {printable(str(error))}"
-        raise InputError(f"{places[-1] if places else 'template'}: {cause}") from None
+        if not isinstance(error, InputError) and (fault := template_fault(error)):
+            raise InputError(fault) from None
+        raise
     site.files |= _assets(overrides)
+    ours = _theme_templates(BUILT_IN)
+    site.theme_overrides = _theme_templates(overrides) if overrides else {}
+    replaced = ours.keys() & site.theme_overrides.keys()
+    site.theme |= ours | {f"opsatlas/theme/{name}": ours[name] for name in sorted(replaced)}
     return site
 
 
 def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Site:
-    atlas, site = context.atlas, Site(env)
+    atlas, site = context.atlas, Site()
     progress.status("Indexing cases")
     env.globals |= {
         "summarise": change_summary.summarise,
@@ -87,10 +87,7 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
     site.files.update(badges.files(context, env))
     site.files.update(script_data.files(context))
     site.files.update(vocabulary.files(context))
-    site.not_found = env.get_template("parts/not-found.html.jinja").render(shared)
-    # Compiled now, so that a fault in them is reported like any other.
-    for name in ("open-graph", "feed-link"):
-        env.get_template(f"theme/{name}.html")
+    site.theme[NOT_FOUND] = env.get_template("parts/not-found.html.jinja").render(shared)
     return site
 
 
@@ -117,3 +114,9 @@ def _assets(overrides: Path | None) -> dict[str, str | bytes]:
                 files[name] = path.read_bytes()
     styles = [files.pop(name) for name in list(files) if name.endswith(".css")]
     return {STYLESHEET: b"\n".join(styles)} | {f"{ASSETS}/{n}": data for n, data in files.items()}
+
+
+def _theme_templates(root: Path) -> dict[str, str]:
+    folder = root / "theme"
+    paths = sorted(folder.rglob("*.html"))
+    return {path.relative_to(folder).as_posix(): read_template(path) for path in paths}

@@ -53,7 +53,9 @@ def grid_for(links: Links, index: OpIndex, backend: str, rule: Explanation | Non
                 filters |= {"view.types": ["differ"]}
             cells.append(cell(both, filters, f"{label} with {_label(theirs)}"))
         same = where | {"view.types": ["same"]}
-        rows.append(Row(label, [*cells, cell(cases & grid.same_type, same, f"{label} with itself")]))
+        rows.append(
+            Row(label, [*cells, cell(cases & grid.same_type, same, f"{label} with itself")])
+        )
     first, second = (index.meanings[key].label or key for key in (grid.row_key, grid.column_key))
     return Grid((first, second), [*map(_label, grid.columns), "the same type"], rows, grid.rest)
 

@@ -3,10 +3,20 @@
 import re
 from urllib.parse import unquote
 
+# A URL with one of git's schemes, or ssh's short form, `user@host:path`.
 _URL = re.compile(r"(?:https?|ssh|git|file)://.+|\w[\w.-]*@\w[\w.-]*:.+", re.IGNORECASE)
+# What stands between "://" and "@". The second form is a password that holds a slash, and is told
+# from a host and port by its colon being followed by more than digits.
 _USER_INFO = re.compile(r"(?<=://)[^/]*@|(?<=://)[^/@]*:(?!\d+/)[^@]*@")
 _WEB = re.compile(
-    r"(?:(https?)://([\w.:-]+)/|(?:ssh://|git://)?(?:[\w.-]+@)?([\w.-]+)(?::\d+/|[:/]))"
+    r"""
+    (https?)://([\w.:-]+)/    # A web address keeps its scheme, host and port.
+    | (?:ssh://|git://)?      # Of any other, after the scheme
+      (?:[\w.-]+@)?           # and the user,
+      ([\w.-]+)               # only the host is kept,
+      (?::\d+/|[:/])          # without its port.
+    """,
+    re.VERBOSE,
 )
 
 

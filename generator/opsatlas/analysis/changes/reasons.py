@@ -34,7 +34,9 @@ def which(index: OpIndex, changed: int, contrary: int, already: int) -> str:
     sentence, also_fitting = describe_cases(index, changed, contrary, already)
     for key, sets in index.values.items():
         if index.meanings[key].kind == "type":
-            of_other_types = also_fitting & bitsets.union(c for c in sets.values() if not c & changed)
+            of_other_types = also_fitting & bitsets.union(
+                c for c in sets.values() if not c & changed
+            )
             if 2 * of_other_types.bit_count() > (changed | also_fitting).bit_count():
                 contrary |= of_other_types
                 sentence, also_fitting = describe_cases(index, changed, contrary, already)

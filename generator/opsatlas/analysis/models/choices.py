@@ -74,7 +74,9 @@ def nearest_running(model: Model, choices: Choices) -> dict[Setting, Setting]:
 
     # Only the nearest member of each class matters.
     near_quants = {q: _firsts(by_distance(q, names, offered), choices.quants) for q in names}
-    near_caches = {c: _firsts(by_distance(c, caches, quants.caches()), choices.caches) for c in caches}
+    near_caches = {
+        c: _firsts(by_distance(c, caches, quants.caches()), choices.caches) for c in caches
+    }
     found = {}
     for quant, cache in product(names, caches):
         if (choices.quants[quant], choices.caches[cache]) in running:
@@ -85,7 +87,9 @@ def nearest_running(model: Model, choices: Choices) -> dict[Setting, Setting]:
             product(other_quants, [cache]),
             product(other_quants, other_caches),
         ):
-            fits = (c for c in candidates if (choices.quants[c[0]], choices.caches[c[1]]) in running)
+            fits = (
+                c for c in candidates if (choices.quants[c[0]], choices.caches[c[1]]) in running
+            )
             if nearest := next(fits, None):
                 found[Setting(quant, cache)] = Setting(*nearest)
                 break

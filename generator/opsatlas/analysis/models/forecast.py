@@ -8,7 +8,7 @@ from typing import NamedTuple
 from opsatlas.analysis.cases.columns import Column
 from opsatlas.analysis.models import outcomes
 from opsatlas.analysis.models.graphs import Measured, Model, Need
-from opsatlas.analysis.models.inference import Inference, Verdict
+from opsatlas.analysis.models.inference import Inference
 from opsatlas.analysis.models.judge import Judge
 from opsatlas.analysis.models.outcomes import Cache, Obstacle, Outcome, Part
 from opsatlas.catalog import quants, types

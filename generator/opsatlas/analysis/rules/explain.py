@@ -97,7 +97,9 @@ def describe_cases(index: OpIndex, wanted: int, unwanted: int, others: int) -> t
     if not (found := _cheapest([Search(words, wanted, unwanted)])):
         return NO_SIMPLE_RULE, 0
     rules = found[1]
-    return sentences.selection(sentences.clauses(rules)), others & bitsets.union(map(cases_of, rules))
+    return sentences.selection(sentences.clauses(rules)), others & bitsets.union(
+        map(cases_of, rules)
+    )
 
 
 def _cheapest(searches: list[Search]) -> tuple[Search, list[Rule]] | None:

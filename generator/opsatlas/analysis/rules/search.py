@@ -95,7 +95,9 @@ class Search:
             used = {condition.feature.key for condition in rule}
             options = [c for c in self.words.holding_for(needed) if c.feature.key not in used]
             for condition in rule:
-                admitted = self.unwanted & self.matching(tuple(c for c in rule if c is not condition))
+                admitted = self.unwanted & self.matching(
+                    tuple(c for c in rule if c is not condition)
+                )
                 fitting = [
                     option
                     for option in options

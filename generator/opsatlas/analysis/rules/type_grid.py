@@ -57,7 +57,9 @@ def _probed(values: dict[Value, int], verdicts: Verdicts) -> dict[Value, int]:
     return {name: kept for name, cases in values.items() if (kept := cases & verdicts.probed)}
 
 
-def _classes(ours: dict[Value, int], theirs: dict[Value, int], verdicts: Verdicts) -> list[list[Value]]:
+def _classes(
+    ours: dict[Value, int], theirs: dict[Value, int], verdicts: Verdicts
+) -> list[list[Value]]:
     """Our types, together where they get the same answer with each of theirs and with themselves."""
     classes = defaultdict(list)
     for name, cases in ours.items():

@@ -37,7 +37,11 @@ def _backend(backend: Backend) -> dict[str, object]:
 
 
 def _cell(tally: Tally) -> dict[str, object]:
-    entry: dict[str, object] = {"status": tally.status, "supported": tally.yes, "probed": tally.probed}
+    entry: dict[str, object] = {
+        "status": tally.status,
+        "supported": tally.yes,
+        "probed": tally.probed,
+    }
     was_run = tally.passed or tally.failed
     return entry | {"passed": tally.passed, "failed": tally.failed} if was_run else entry
 

@@ -53,5 +53,7 @@ def _badges(context: Context) -> Iterator[tuple[str, Badge]]:
 
 def _total(label: str, counts: Counter[Status], noun: str) -> Badge:
     tally = Tally(yes=counts["full"], no=counts["none"], conflict=counts["partial"])
-    message = f"{counts['full']} full, {counts['partial']} partial of {phrases.count(tally.probed, noun)}"
+    message = (
+        f"{counts['full']} full, {counts['partial']} partial of {phrases.count(tally.probed, noun)}"
+    )
     return Badge(label, message, tally.status)

@@ -84,5 +84,7 @@ def _commands(atlas: Atlas) -> Iterator[tuple[str, dict[str, object]]]:
         mode: {backend.name: probe_commands.prefix(backend, mode) for backend in atlas.backends}
         for mode in ("support", "test")
     }
-    for op, cases, selectors in used.group_by("op", maintain_order=True).agg("case", "selector").rows():
+    for op, cases, selectors in (
+        used.group_by("op", maintain_order=True).agg("case", "selector").rows()
+    ):
         yield op, {"prefixes": prefixes, "users": users[op], "cases": cases, "selectors": selectors}

@@ -38,7 +38,11 @@ def names(context: Context) -> dict[str, object]:
         ],
         "backends": list(_backends(context, links)),
         "types": [
-            {"name": name, "aliases": types.aliases(name), "isIndex": types.family(name) == "Integers"}
+            {
+                "name": name,
+                "aliases": types.aliases(name),
+                "isIndex": types.family(name) == "Integers",
+            }
             | ({"url": links.type(name)} if name in atlas.types else {})
             for name in dict.fromkeys([*atlas.types, *types.families()])
         ],

@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterator
 
 from opsatlas.render.page import Context, Page
-from opsatlas.render.pages import backends, changes, compare, data, gaps, home, kv_cache, models, ops, types
+from opsatlas.render.pages import (
+    backends,
+    changes,
+    compare,
+    data,
+    gaps,
+    home,
+    kv_cache,
+    models,
+    ops,
+    types,
+)
 
 BUILDERS: list[Callable[[Context], Iterator[Page]]] = [
     home.pages,

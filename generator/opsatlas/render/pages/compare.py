@@ -17,7 +17,9 @@ def pages(context: Context) -> Iterator[Page]:
             "name": op,
             "url": links.op(op),
             "patterns": verdict_patterns(atlas.indexes[op], backends),
-            "rules": {name: _rule(atlas.indexes[op], rule, backends) for name, rule in rules.items()},
+            "rules": {
+                name: _rule(atlas.indexes[op], rule, backends) for name, rule in rules.items()
+            },
         }
         for op, rules in atlas.rules.items()
     ]
@@ -29,7 +31,9 @@ def pages(context: Context) -> Iterator[Page]:
     description = "The ops and cases that one ggml backend takes and another refuses."
     variables = {"ahead": ops_ahead(atlas), "pair": pair}
     files = {f"{DATA_FOLDER}/compare.json": dumps(data)}
-    yield Page("compare", "compare", "Compare two backends", description, variables, "Compare", files)
+    yield Page(
+        "compare", "compare", "Compare two backends", description, variables, "Compare", files
+    )
 
 
 def _rule(index: OpIndex, explanation: Explanation, backends: list[str]) -> dict[str, object]:

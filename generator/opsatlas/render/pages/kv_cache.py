@@ -45,7 +45,10 @@ def _cache_type(context: Context, links: Links, cache: KvCache, name: str) -> Gr
         writes = cells(links, writing, {WRITE_TYPE: name}, backends, subject)
     else:
         writes = [Cell(look(Tally()), links.page("guide"), f"{subject} on {b}") for b in backends]
-    rows = [Row("Attention", reads, note="and head sizes probed"), Row("Writing", writes, note=WRITE)]
+    rows = [
+        Row("Attention", reads, note="and head sizes probed"),
+        Row("Writing", writes, note=WRITE),
+    ]
     return Group(name, rows)
 
 
@@ -67,7 +70,9 @@ def _type_pair(links: Links, cache: KvCache, type_k: str, type_v: str) -> Group:
             if unwritable and (tally.yes or likely == "yes"):
                 row[position] = _unwritable(cell, unwritable[0])
             elif likely == "no" or (likely == "yes" and is_written):
-                row[position] = Cell(_LIKELY[likely], similar + links.names.on(backend), cell.subject)
+                row[position] = Cell(
+                    _LIKELY[likely], similar + links.names.on(backend), cell.subject
+                )
         rows.append(Row(label, row, data={"data-k": type_k, "data-v": type_v, "data-head": hsk}))
     return Group(f"K {type_k}, V {type_v}", rows)
 

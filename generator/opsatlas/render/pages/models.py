@@ -81,7 +81,9 @@ def pages(context: Context) -> Iterator[Page]:
     }
     answers = {
         model: {
-            name: [[model_answers.answer(each, column) for each in row] for row in own[name].outcomes]
+            name: [
+                [model_answers.answer(each, column) for each in row] for row in own[name].outcomes
+            ]
             for name, column in context.outlook.forecasts[model.facts.id].columns.items()
         }
         for model, own in choices.items()
@@ -146,7 +148,10 @@ def _selectors(*, as_exported: bool) -> dict[str, tuple[list[str], str]]:
     """By the name in the address, each selector's values and its default. Empty is as exported."""
     quant, cache = ("", "") if as_exported else quants.defaults()
     first = [""] if as_exported else []
-    return {"quant": ([*first, *quants.known()], quant), "cache": ([*first, *quants.caches()], cache)}
+    return {
+        "quant": ([*first, *quants.known()], quant),
+        "cache": ([*first, *quants.caches()], cache),
+    }
 
 
 def _page(context: Context, model: Model, choices: dict[str, Choices], answers: Answers) -> Page:
@@ -175,7 +180,12 @@ def _page(context: Context, model: Model, choices: dict[str, Choices], answers: 
         is_measured = forecast.is_measured(name, usual)
         standings.append(
             Standing(
-                name, anchors[name], backend, verdicts[quant][cache], advice.get(usual, ""), is_measured
+                name,
+                anchors[name],
+                backend,
+                verdicts[quant][cache],
+                advice.get(usual, ""),
+                is_measured,
             )
         )
         every = (Setting(quant, cache) for quant in own.quants for cache in own.caches)
@@ -188,7 +198,11 @@ def _page(context: Context, model: Model, choices: dict[str, Choices], answers: 
             quant,
             [
                 Cell(
-                    _look(answers[name][choices[name].quants[quant]][choices[name].caches[usual.cache]]),
+                    _look(
+                        answers[name][choices[name].quants[quant]][
+                            choices[name].caches[usual.cache]
+                        ]
+                    ),
                     f"?quant={quant}#{anchors[name]}",
                     f"{quant} on {name}",
                 )
@@ -215,7 +229,9 @@ def _page(context: Context, model: Model, choices: dict[str, Choices], answers: 
     return Page(folder, "model", facts.title, description, variables, files=files)
 
 
-def _reasons(context: Context, links: Links, outcome: Outcome, column: Column) -> tuple[Reason, ...]:
+def _reasons(
+    context: Context, links: Links, outcome: Outcome, column: Column
+) -> tuple[Reason, ...]:
     backend = column if isinstance(column, Backend) else None
     return tuple(
         _reason(context, links, obstacle, text, backend)

@@ -19,7 +19,12 @@ def pages(context: Context) -> Iterator[Page]:
         Group(
             use.op,
             [
-                Row(name, _as_weight(context, links, use, name), links.type(name), data={"data-type": name})
+                Row(
+                    name,
+                    _as_weight(context, links, use, name),
+                    links.type(name),
+                    data={"data-type": name},
+                )
                 for name in weights
             ],
             use.role,

@@ -80,7 +80,11 @@ def _lines(rule: Explanation | None) -> list[str]:
     if len(rule.clauses) < 2:
         return [rule.text]
     first, *others = rule.clauses
-    return [f"{rule.lead} {first}", *(f"or {each}" for each in others), *filter(None, [rule.caveat])]
+    return [
+        f"{rule.lead} {first}",
+        *(f"or {each}" for each in others),
+        *filter(None, [rule.caveat]),
+    ]
 
 
 def _failure_commands(atlas: Atlas, cells: list[SelectedCell]) -> dict[tuple[str, str], str]:

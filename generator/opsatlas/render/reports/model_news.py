@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from opsatlas.analysis.models.changes import ModelChange, Standing, common_settings
-from opsatlas.catalog.models import FLASH_ATTENTION, ModelFacts
+from opsatlas.catalog.models import ModelFacts
 from opsatlas.render import phrases
 from opsatlas.render.model_answers import fused_names
 

@@ -1,0 +1,168 @@
+"""The MkDocs adapter. Each hook says why it exists, and leaves the work to another module."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from mkdocs.config.config_options import ExtraScriptValue
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files, InclusionLevel, get_files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+
+from opsatlas.loading.atlas import load_atlas
+from opsatlas.loading.warnings import log_warnings
+from opsatlas.plugin import embedding, host_files, navigation, reporting, theme
+from opsatlas.plugin.options import OpsAtlasConfig
+from opsatlas.plugin.watching import Watcher
+from opsatlas.render.page import Context
+from opsatlas.render.site import SCRIPT, STYLESHEET, Site, render_site
+from opsatlas.sources import open_source
+from opsatlas.sources.model import Source
+from opsatlas.tables.collection import Remembered
+
+
+class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
+    """Adds the support pages to a site."""
+
+    def __init__(self) -> None:
+        self._site: Site
+        self._source: Source
+        self._last_good: Site
+        self._theme: jinja2.Environment
+        self._blocks: dict[str, list[str]] = {}
+        self._remembered: Remembered | None = None
+        self._watcher: Watcher | None = None
+        self._failure = ""
+        """While this is set, a build shows the last good pages with it on top."""
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        """Under `serve`, keep parsed tables. Having this hook also keeps the instance alive."""
+        self._remembered = {} if command == "serve" else None
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        """Check the options, and add our script and stylesheet to every page."""
+        self.config.path = self.config.path.strip("/")
+        if not re.fullmatch(r"(?:\w[\w.-]*(?:/\w[\w.-]*)*)?", self.config.path):
+            raise PluginError(
+                f"opsatlas: path '{self.config.path}' must be a folder such as ggml/ops."
+            )
+        script = ExtraScriptValue(self._mounted(SCRIPT))
+        script.type = "module"
+        config.extra_javascript.append(script)
+        # Ours goes first, so that the site's own styles win.
+        config.extra_css.insert(0, self._mounted(STYLESHEET))
+
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        """Do whatever can fail, before MkDocs empties the previous site."""
+        with reporting.through_mkdocs():
+            self._site = self._last_good if self._failure else self._render(config)
+        host_files.refuse_collisions(get_files(config), map(self._mounted, self._site.files))
+
+    @event_priority(-50)
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        """Add our files. This runs late, to see the pages that other plugins generate."""
+        host_files.refuse_collisions(files, map(self._mounted, self._site.files))
+        kept = host_files.without_tables(files, self._source)
+        tabs = {title: self._mounted(path) for title, path in self._site.nav.items()}
+        navigation.add_tabs(config, kept, tabs, self.config.nav_title if self.config.path else "")
+        self._blocks = {}
+        for path, content in self._site.files.items():
+            uri = self._mounted(path)
+            if path.endswith(".md") and isinstance(content, str):
+                content, self._blocks[uri] = embedding.set_aside(content)
+            kept.append(
+                File.generated(config, uri, content=content, inclusion=InclusionLevel.NOT_IN_NAV)
+            )
+        return kept
+
+    def on_nav(self, nav: Navigation, /, *, files: Files, **_: Any) -> None:
+        """Show each op, model, backend and type as a part of its section."""
+        navigation.place_under_indexes(files, self._blocks)
+
+    def on_env(self, env: jinja2.Environment, /, **_: Any) -> None:
+        """Put the user's `theme/` templates in front of the theme's."""
+        theme.extend(env, self._site)
+        self._theme = env
+
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
+        """Tell MkDocs of the anchors in the blocks, so that it accepts links to them."""
+        if blocks := self._blocks.get(page.file.src_uri):
+            page.present_anchor_ids = {*(page.present_anchor_ids or ()), *embedding.anchors(blocks)}
+
+    @event_priority(100)
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        """Finish our pages. This runs first, so that a minifier gets them whole."""
+        blocks = self._blocks.get(page.file.src_uri)
+        if blocks is None:
+            return output
+        output = theme.with_head_tags(output, self._theme, page, config)
+        output = embedding.put_back(output, blocks, page.file.src_uri)
+        return theme.with_error(output, self._failure) if self._failure else output
+
+    @event_priority(100)
+    def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:
+        """Put the question box on the theme's 404 page, again ahead of a minifier."""
+        return (
+            theme.with_question_box(output, self._site) if template_name == "404.html" else output
+        )
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Remember a site that was built to its end."""
+        self._last_good = self._site
+
+    def on_serve(
+        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[[], None]
+    ) -> None:
+        """Rebuild when the tables, their commit or a template changes, and survive a failure."""
+        self._watcher = Watcher(lambda: self._open(config), self._source, self._overrides)
+        server.watch(self._watcher.start())
+        server.builder = lambda: self._rebuild(builder)
+
+    def on_shutdown(self) -> None:
+        """Stop watching."""
+        if self._watcher:
+            self._watcher.stop()
+            self._watcher = None
+
+    @property
+    def _overrides(self) -> Path | None:
+        return Path(self.config.templates) if self.config.templates else None
+
+    def _mounted(self, path: str) -> str:
+        return f"{self.config.path}/{path}" if self.config.path else path
+
+    def _open(self, config: MkDocsConfig) -> Source:
+        return open_source(self.config.source, Path(config.config_file_path or "").parent)
+
+    def _render(self, config: MkDocsConfig) -> Site:
+        self._source = self._open(config)
+        atlas = load_atlas(
+            self._source,
+            history=self.config.history,
+            repo_url=self.config.repo_url,
+            remembered=self._remembered,
+        )
+        log_warnings(atlas, self._source)
+        site_url = posixpath.join(config.site_url, self._mounted("")) if config.site_url else ""
+        # Without tabs the sidebar is the only way to the other pages.
+        has_tabs = "navigation.tabs" in (config.theme.get("features") or ())
+        context = Context(atlas, config.use_directory_urls, site_url)
+        return render_site(context, self._overrides, hide_sidebar=has_tabs and not self.config.path)
+
+    def _rebuild(self, build: Callable[[], None]) -> None:
+        # After a failed build, MkDocs would leave every request waiting.
+        try:
+            build()
+        except Exception as error:  # noqa: BLE001 (a template can raise anything)
+            self._failure = reporting.describe(error)
+            reporting.log.error("%s\nServing the last good pages for now.", self._failure)
+            build()
+        finally:
+            self._failure = ""
