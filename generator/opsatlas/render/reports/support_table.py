@@ -13,6 +13,11 @@ _MARKS: dict[Status, str] = {"full": "✅", "partial": "🟡", "none": "❌", "u
 _FAILING = "⚠️"
 
 
+def is_mark(text: str) -> bool:
+    """Whether this could be a cell of a table that we wrote."""
+    return text.removesuffix(_FAILING) in _MARKS.values()
+
+
 def support_table(atlas: Atlas, site_url: str = "") -> str:
     """Our table: a column for each of the site's, and marks for "not probed" and "fails"."""
     columns = {
