@@ -1,12 +1,12 @@
 // The KV-cache page's filters: K type, V type and head size.
 import { showRows } from "./rows.js";
-import { count } from "./site.js";
+import { count, spelled } from "./site.js";
 import { bindForm } from "./url-state.js";
 
 export function start(form) {
   const table = document.getElementById("matrix");
   const apply = (query) => {
-    const allows = (name, value) => !query.has(name) || query.get(name).trim() === value;
+    const allows = (name, value) => !query.has(name) || spelled(query.get(name), [value]);
     const shown = showRows(
       table,
       ({ dataset }) =>

@@ -1,23 +1,17 @@
 // The explorer's filters. Each control is built once, and `update` refreshes its counts.
-import { queryKey, size } from "./case-sets.js";
+import { queryKey, size, standing, VERDICTS } from "./case-sets.js";
 import { element, setText, thousands } from "./site.js";
 
 const MOST_BUTTONS = 32;
 const MOST_OPTIONS = 500;
-const VERDICTS = ["yes", "no", "probed", "unprobed", "conflict"];
 
 export const shown = (value) => (value === "" ? "not given" : value);
 
-export function standing({ sets }, cases) {
-  const [yes, no, probed] = [sets.yes, sets.no, sets.probed].map((set) => size(set & cases));
-  if (!probed) return { status: "unprobed", text: "not probed" };
-  const status = yes === probed ? "full" : no === probed ? "none" : "partial";
-  return { status, text: `${thousands(yes)} of ${thousands(probed)}` };
-}
-
 // `change(name, values)` replaces one filter.
 export function backendPicker(backend, change) {
-  const name = `on.${backend.name}`;
+  const name = `on.${backend.key}`;
+  const wasRun = backend.sets.passed | backend.sets.failed;
+  const verdicts = VERDICTS.filter((each) => wasRun || (each !== "passed" && each !== "failed"));
   const tally = element("span", {}, "");
   const select = element(
     "select",
@@ -26,7 +20,7 @@ export function backendPicker(backend, change) {
       input: () => change(name, select.value ? [select.value] : []),
     },
     new Option("any", ""),
-    VERDICTS.map((verdict) => new Option(verdict)),
+    verdicts.map((verdict) => new Option(verdict)),
   );
   return {
     node: element("label", {}, element("b", {}, backend.name), tally, select),
@@ -39,10 +33,13 @@ export function backendPicker(backend, change) {
   };
 }
 
-export function facet({ key, label, values }, change) {
+export function facet({ key, label, names, values }, change) {
   const name = queryKey(key);
-  const control = (values.length > MOST_BUTTONS ? valueList : valueButtons)(name, values, change);
-  const title = element("code", { title: label }, key);
+  const meaning = (value) => names[value || "absent"];
+  const worded = (value) => (meaning(value) ? `${shown(value)} (${meaning(value)})` : shown(value));
+  const build = values.length > MOST_BUTTONS ? valueList : valueButtons;
+  const control = build(name, values, worded, change);
+  const title = [element("code", {}, key), element("small", {}, label)];
   return {
     node: element(
       "div",
@@ -55,7 +52,7 @@ export function facet({ key, label, values }, change) {
   };
 }
 
-function valueButtons(name, values, change) {
+function valueButtons(name, values, worded, change) {
   let chosen = [];
   const toggle = (value) =>
     change(
@@ -66,7 +63,7 @@ function valueButtons(name, values, change) {
     element(
       "button",
       { type: "button", click: () => toggle(value) },
-      `${shown(value)} `,
+      `${worded(value)} `,
       element("small", {}, ""),
     ),
   );
@@ -84,7 +81,7 @@ function valueButtons(name, values, change) {
   };
 }
 
-function valueList(name, values, change) {
+function valueList(name, values, worded, change) {
   const select = element("select", {
     "aria-label": name,
     input: () => change(name, select.selectedIndex ? [select.value] : []),
@@ -96,7 +93,7 @@ function valueList(name, values, change) {
         .filter(([value, set]) => set & cases || chosen.includes(value))
         .filter(([value], at) => at < MOST_OPTIONS || chosen.includes(value))
         .map(([value, set]) => {
-          const text = `${shown(value)} (${thousands(size(set & cases))})`;
+          const text = `${worded(value)} (${thousands(size(set & cases))})`;
           return new Option(text, value, false, chosen.includes(value));
         });
       select.replaceChildren(new Option(`any of ${thousands(values.length)} values`), ...options);

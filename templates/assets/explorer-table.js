@@ -3,6 +3,8 @@ import { has, unpack } from "./case-sets.js";
 import { element, LOAD_FAILED, load, setText } from "./site.js";
 
 const LOOKS = {
+  failed: ["oa-failing", "⚠", "computes a wrong result for this case: show the command"],
+  passed: ["oa-full", "✓✓", "computes this case correctly: show the command"],
   yes: ["oa-full", "✓", "accepts this case: show the command"],
   no: ["oa-none", "✕", "refuses this case: show the command"],
   conflict: ["oa-partial", "!", "both accepts and refuses this case: show the command"],
@@ -25,7 +27,7 @@ export function caseTable(op, keys, backends, rowCount) {
   const rows = Array.from({ length: rowCount }, () => caseRow(op, keys, backends));
   const node = element(
     "table",
-    { class: "oa-cases" },
+    { class: "oa-cases", keydown: ({ key }) => key === "Escape" && closeCommand(node) },
     element("thead", {}, element("tr", {}, head)),
     element(
       "tbody",
@@ -37,7 +39,7 @@ export function caseTable(op, keys, backends, rowCount) {
     node,
     update(positions) {
       node.hidden = positions.length === 0;
-      node.querySelector(".oa-copy")?.closest("tr").remove();
+      closeCommand(node);
       for (const [at, row] of rows.entries()) row.update(positions[at]);
     },
   };
@@ -46,8 +48,8 @@ export function caseTable(op, keys, backends, rowCount) {
 function caseRow(op, keys, backends) {
   let shown;
   const values = keys.map(() => element("td", {}, ""));
-  const buttons = backends.map(({ name }) =>
-    element("button", { type: "button", click: () => showCommand(node, op, name, shown) }, ""),
+  const buttons = backends.map((backend) =>
+    element("button", { type: "button", click: () => showCommand(node, op, backend, shown) }, ""),
   );
   const node = element(
     "tr",
@@ -64,13 +66,13 @@ function caseRow(op, keys, backends) {
       node.hidden = position === undefined;
       if (node.hidden) return;
       for (const [at, key] of keys.entries()) {
-        setText(values[at], key.values.find(([, set]) => has(set, position))[0]);
+        setText(values[at], key.values[key.rankOf[position]][0]);
       }
       for (const [at, { name, sets }] of backends.entries()) {
         const verdict = Object.keys(LOOKS).find((each) => has(sets[each], position));
         const [css, glyph, says] = LOOKS[verdict];
         const button = buttons[at];
-        if (button.parentNode.className === css) continue;
+        if (button.textContent === glyph) continue;
         button.parentNode.className = css;
         button.disabled = verdict === "unprobed";
         button.setAttribute("aria-label", `${name} ${says}`);
@@ -80,20 +82,29 @@ function caseRow(op, keys, backends) {
   };
 }
 
+function closeCommand(table) {
+  const row = table.querySelector(".oa-copy")?.closest("tr");
+  if (row?.contains(document.activeElement)) {
+    row.previousElementSibling.querySelector("button:enabled").focus();
+  }
+  row?.remove();
+}
+
 async function showCommand(row, op, backend, position) {
   const text = await load(`commands/${op}`).then(
     (data) => commandFor(data, backend, position),
     () => LOAD_FAILED,
   );
-  row.parentNode.querySelector(".oa-copy")?.closest("tr").remove();
+  closeCommand(row.parentNode);
   const copy = element("button", { type: "button", "data-copy": "" }, "Copy");
   const box = element("div", { class: "oa-copy" }, element("code", {}, text), copy);
   row.after(element("tr", {}, element("td", { colspan: row.cells.length }, box)));
 }
 
 // A case can have several spellings; the command needs the one in this backend's table.
-function commandFor({ prefixes, users, cases, selectors }, backend, position) {
-  const spellings = unpack(users[backend]);
+function commandFor({ prefixes, users, cases, selectors }, { name, sets }, position) {
+  const spellings = unpack(users[name]);
   const spelling = cases.findIndex((each, at) => each === position && has(spellings, at));
-  return `${prefixes[backend]} ${selectors[spelling]}`;
+  const mode = has(sets.passed | sets.failed, position) ? "test" : "support";
+  return `${prefixes[mode][name]} ${selectors[spelling]}`;
 }

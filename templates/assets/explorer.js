@@ -1,20 +1,31 @@
 // The case explorer on an op's page. The address holds its whole state.
-import { Cases, filterNames, positions, size } from "./case-sets.js";
-import { backendPicker, facet, shown, standing } from "./explorer-controls.js";
+
+import { understand } from "./case-filters.js";
+import { Cases } from "./case-sets.js";
+import { backendPicker, facet } from "./explorer-controls.js";
 import { caseTable } from "./explorer-table.js";
+import { describe, parameterFilters, summarise, whyEmpty } from "./explorer-words.js";
+import { notifyIgnored } from "./notices.js";
+import { savedPlace } from "./place.js";
 import { count, element, LOAD_FAILED, load, thousands } from "./site.js";
-import { align, saveQuery } from "./url-state.js";
+import { claim, FOREIGN, saveQuery } from "./url-state.js";
 
 const PAGE_SIZE = 20;
-const NOT_PROBED = "Not probed: no case matches these filters, so support is unknown.";
+const PAGE_KEY = "view.page";
+
+const isOwn = (key) => !FOREIGN.test(key) && key.toLowerCase() !== "backend";
+const ownTerms = () => [...new URLSearchParams(location.search)].filter(([key]) => isOwn(key));
 
 export function start(container) {
   const open = () =>
     load(`cases/${container.dataset.explorer}`).then(
-      (data) => explore(container, data),
+      (data) => explore(container, new Cases(data)),
       () => container.append(LOAD_FAILED),
     );
-  if (filterNames(new URLSearchParams(location.search)).length) return open();
+  claim(ownTerms().map(([key]) => key));
+  // Opening makes the page longer, which must happen before it is scrolled to a place further down.
+  const isFurtherDown = /^#(cases|models|changes|share)$/i.test(location.hash) || savedPlace();
+  if (ownTerms().length || isFurtherDown) return open();
   const watcher = new IntersectionObserver((entries) => {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     watcher.disconnect();
@@ -23,30 +34,96 @@ export function start(container) {
   watcher.observe(container);
 }
 
-function explore(container, data) {
-  const cases = new Cases(data);
-  let query = align(new URLSearchParams(location.search), data.renames);
-  let first = 0;
+function explore(container, cases) {
+  let [query, page] = [new URLSearchParams(), 0];
+  const view = build(container, cases, { change, turn });
 
-  function show(newQuery) {
-    [query, first] = [newQuery, 0];
-    saveQuery(query);
+  function readAddress() {
+    const asked = new URLSearchParams(ownTerms());
+    page = Math.max(0, Math.trunc(Number(asked.get(PAGE_KEY))) - 1) || 0;
+    asked.delete(PAGE_KEY);
+    const understood = understand(asked, cases);
+    query = understood.query;
     draw();
+    return understood.ignored;
+  }
+
+  function save() {
+    draw();
+    const terms = [...query, ...(page ? [[PAGE_KEY, page + 1]] : [])];
+    saveQuery(terms, isOwn, "#cases");
   }
 
   function change(name, values) {
-    const changed = new URLSearchParams(query);
-    changed.delete(name);
-    for (const value of values) changed.append(name, value);
-    show(changed);
+    query.delete(name);
+    for (const value of values) query.append(name, value);
+    page = 0;
+    save();
   }
 
   function turn(pages) {
-    first += pages * PAGE_SIZE;
-    draw();
+    page += pages;
+    save();
   }
 
-  const button = (text, click) => element("button", { type: "button", click }, text);
+  function remove(names) {
+    for (const name of names) query.delete(name);
+    page = 0;
+    save();
+    // The button that had the focus has gone.
+    (view.active.querySelector("button") ?? view.status).focus({ preventScroll: true });
+  }
+
+  function draw() {
+    const filters = cases.filters(query);
+    // Where the verdicts asked for leave no case, the counts are of the parameters alone.
+    const counted = cases.passingAll(filters) ? filters : parameterFilters(filters);
+    for (const control of view.controls) {
+      control.update(query, (except) => cases.passingAll(counted, except));
+    }
+    view.differ.checked = query.has("view.differ");
+
+    const matching = cases.inOrder(cases.passingAll(filters));
+    page = Math.min(page, Math.max(0, Math.ceil(matching.length / PAGE_SIZE) - 1));
+    const first = page * PAGE_SIZE;
+    const shown = matching.slice(first, first + PAGE_SIZE);
+    view.previous.disabled = page === 0;
+    view.next.disabled = first + PAGE_SIZE >= matching.length;
+    view.status.value = shown.length
+      ? `${thousands(first + 1)} to ${thousands(first + shown.length)} of ${count(matching.length, "case")}`
+      : whyEmpty(cases, filters);
+    view.table.update(shown);
+
+    const names = [...filters.keys()];
+    const removers = names.map((name) =>
+      button(`${describe(query, name)} ✕`, () => remove([name])),
+    );
+    if (names.length > 1) removers.push(button("Clear all", () => remove(names)));
+    view.active.replaceChildren(...removers);
+    const notice = document.querySelector("[data-selection]");
+    if (notice) summarise(notice, cases, query, filters);
+  }
+
+  notifyIgnored(readAddress());
+  addEventListener("popstate", () => container.isConnected && readAddress());
+
+  // A link to a figure on this same page filters in place.
+  container.closest("section").addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='?'][href$='#cases']");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    event.stopPropagation();
+    history.pushState(null, "", link.href);
+    readAddress();
+    save();
+    document.getElementById("cases").scrollIntoView();
+  });
+}
+
+const button = (text, click) => element("button", { type: "button", click }, text);
+
+// Creates the explorer's elements, and returns those that change.
+function build(container, cases, { change, turn }) {
   const varying = cases.keys.filter(({ values }) => values.length > 1);
   const constant = cases.keys.filter(({ values }) => values.length === 1);
   const pickers = cases.backends.map((backend) => backendPicker(backend, change));
@@ -55,30 +132,22 @@ function explore(container, data) {
     type: "checkbox",
     input: () => change("view.differ", differ.checked ? ["1"] : []),
   });
-  const status = element("output", { "aria-live": "polite" });
+  const status = element("output", { "aria-live": "polite", tabindex: -1 });
   const active = element("div", { class: "oa-filters" });
   const [previous, next] = [button("Previous", () => turn(-1)), button("Next", () => turn(1))];
-  const results = element("div", {
+  const table = caseTable(container.dataset.explorer, varying, cases.backends, PAGE_SIZE);
+  const always = constant.map(({ key, values }) => `${key}=${values[0][0]}`).join(", ");
+  const hint = `Select a verdict for the command that reproduces it.${always && ` Every case has ${always}.`}`;
+  const nodes = (controls) => controls.map(({ node }) => node);
+  const scroller = {
     class: "oa-scroll oa-many",
     role: "region",
     "aria-label": "Cases",
     tabindex: 0,
-  });
-  const table = caseTable(container.dataset.explorer, varying, cases.backends, PAGE_SIZE);
-  results.append(table.node);
-  const always = constant.map(({ key, values }) => `${key}=${values[0][0]}`).join(", ");
-  const hint = `Select a verdict for the command that reproduces it.${always && ` Every case has ${always}.`}`;
+  };
+  // The cases come before the facets, so that a shared link opens on them.
   container.replaceChildren(
-    element(
-      "div",
-      { class: "oa-pickers" },
-      pickers.map(({ node }) => node),
-    ),
-    element(
-      "div",
-      { class: "oa-facets" },
-      facets.map(({ node }) => node),
-    ),
+    element("div", { class: "oa-pickers" }, nodes(pickers)),
     active,
     element(
       "div",
@@ -88,89 +157,9 @@ function explore(container, data) {
       next,
       status,
     ),
-    results,
+    element("div", scroller, table.node),
     element("p", { class: "oa-aside" }, hint),
+    element("div", { class: "oa-facets" }, nodes(facets)),
   );
-
-  function draw() {
-    const filters = cases.filters(query);
-    const passing = (except) => cases.passingAll(filters, except);
-    const matching = passing();
-    const total = size(matching);
-    for (const control of [...pickers, ...facets]) control.update(query, passing);
-    differ.checked = query.has("view.differ");
-    const page = positions(matching, first, PAGE_SIZE);
-    previous.disabled = first === 0;
-    next.disabled = first + PAGE_SIZE >= total;
-    status.value = total
-      ? `${thousands(first + 1)} to ${thousands(first + page.length)} of ${count(total, "case")}`
-      : whyEmpty(cases, filters);
-    table.update(page);
-    const names = [...filters.keys()];
-    const removers = names.map((name) =>
-      button(`${describe(query, name)} ✕`, () => change(name, [])),
-    );
-    if (names.length > 1) removers.push(button("Clear all", () => show(new URLSearchParams())));
-    active.replaceChildren(...removers);
-    summarise(cases, query, filters);
-  }
-
-  draw();
-  // A link to a figure on this same page filters in place.
-  container.closest("section").addEventListener("click", (event) => {
-    const link = event.target.closest("a[href$='#cases']");
-    if (link?.pathname !== location.pathname || event.ctrlKey || event.metaKey || event.shiftKey)
-      return;
-    event.preventDefault();
-    event.stopPropagation();
-    history.pushState(null, "", link.href);
-    show(new URLSearchParams(link.search));
-    document.getElementById("cases").scrollIntoView();
-  });
-  addEventListener("popstate", () => {
-    if (container.isConnected) show(align(new URLSearchParams(location.search), data.renames));
-  });
-  // The page has grown since the browser scrolled to its anchor.
-  if (location.hash === "#cases") document.getElementById("cases").scrollIntoView();
-}
-
-const isVerdictFilter = (name) => name.startsWith("on.") || name === "view.differ";
-
-function describe(query, name) {
-  const values = query.getAll(name).map(shown).join(" or ");
-  if (name === "view.differ") return "backends differ";
-  if (name === "any.type") return `type ${values}`;
-  return name.startsWith("on.")
-    ? `${name.slice(3)}: ${values}`
-    : `${name.replace(/^\./, "")}=${values}`;
-}
-
-function byParameters(cases, filters) {
-  return cases.passingAll(new Map([...filters].filter(([name]) => !isVerdictFilter(name))));
-}
-
-// Cases that were probed but got another verdict are not unknown.
-function whyEmpty(cases, filters) {
-  const asked = cases.backends.filter(({ name }) => filters.has(`on.${name}`));
-  const probed = asked.reduce((set, { sets }) => set & sets.probed, byParameters(cases, filters));
-  return probed ? "No case has these verdicts. Any other case was not probed." : NOT_PROBED;
-}
-
-// The answer to a question such as "q4_K on Vulkan", above the counts that cover all cases.
-function summarise(cases, query, filters) {
-  const notice = document.querySelector("[data-selection]");
-  const names = [...filters.keys()].filter((name) => !isVerdictFilter(name));
-  if (!notice) return;
-  notice.hidden = names.length === 0 || location.hash === "#cases";
-  const selected = byParameters(cases, filters);
-  const asked = cases.backends.filter(({ name }) => filters.has(`on.${name}`));
-  const answers = (asked.length ? asked : cases.backends).map(
-    (backend) => `${backend.name} ${standing(backend, selected).text}`,
-  );
-  notice.replaceChildren(
-    `Cases accepted with ${names.map((name) => describe(query, name)).join(", ")}: `,
-    element("b", {}, answers.join(", ")),
-    ". ",
-    cases.passingAll(filters) ? element("a", { href: `${location.search}#cases` }, "See them") : "",
-  );
+  return { controls: [...pickers, ...facets], differ, status, active, previous, next, table };
 }

@@ -1,33 +1,31 @@
-// The home page's filters: text, status and backends.
+// The overview's filters: an op's name, a status, and whether models need the op.
+
+import { loadOpMatcher } from "./op-names.js";
 import { showRows } from "./rows.js";
 import { count } from "./site.js";
 import { bindForm } from "./url-state.js";
 
-const squeeze = (text) => text.toLowerCase().replace(/[\s_-]/g, "");
-
-export function start(form) {
+export async function start(form) {
   const table = document.getElementById("matrix");
-  const backends = [...form.querySelectorAll("[name=backend]")].map((box) => box.value);
+  const matchesOp = await loadOpMatcher();
+  let query;
 
-  bindForm(form, (query) => {
-    const chosen = query.getAll("backend");
-    const visible = backends.map((name) => chosen.length === 0 || chosen.includes(name));
-    const width = visible.filter(Boolean).length;
-    table.style.setProperty("--oa-columns", width);
-    for (const row of table.rows) {
-      if (row.matches(".oa-group")) row.cells[0].colSpan = width + 1;
-      for (const [column, cell] of [...row.cells].slice(1).entries()) {
-        cell.hidden = !visible[column];
-      }
-    }
-    const text = squeeze(query.get("op") ?? "");
-    const status = query.get("status");
+  function draw() {
+    const [text, status] = [query.get("op") ?? "", query.get("status")];
     const hasStatus = (cell) => !cell.hidden && cell.classList.contains(`oa-${status}`);
     const shown = showRows(
       table,
-      (row) =>
-        squeeze(row.dataset.text).includes(text) && (!status || [...row.cells].some(hasStatus)),
+      ({ dataset, cells }) =>
+        matchesOp(text, { name: dataset.text, family: dataset.family }) &&
+        (!status || [...cells].some(hasStatus)) &&
+        (!query.has("needed") || "needed" in dataset),
     );
     form.querySelector("output").value = shown ? count(shown, "op") : "No op matches";
+  }
+
+  bindForm(form, (values) => {
+    query = values;
+    draw();
   });
+  addEventListener("opsatlas:columns", draw);
 }

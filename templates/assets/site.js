@@ -28,6 +28,10 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+// A rule's text as nodes, with what stands between backticks as code.
+export const withCode = (text) =>
+  text.split("`").map((part, at) => (at % 2 ? element("code", {}, part) : part));
+
 // Changes an element's only text, without the restyling that a new text node causes.
 export function setText(node, text) {
   if (node.firstChild.data !== text) node.firstChild.data = text;
@@ -38,3 +42,23 @@ const NUMBERS = new Intl.NumberFormat("en-US");
 export const thousands = (number) => NUMBERS.format(number);
 
 export const count = (number, noun) => `${thousands(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+// Storage for the life of the tab. A browser may refuse it, and the pages then do without.
+export function remember(key, value) {
+  try {
+    sessionStorage.setItem(`${root.pathname}${key}`, JSON.stringify(value));
+  } catch {}
+}
+
+export function recall(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(`${root.pathname}${key}`));
+  } catch {
+    return null;
+  }
+}
+
+// The one of these spellings that is meant, in any letter case.
+export const spelled = (wanted, spellings) =>
+  spellings.find((each) => each === wanted) ??
+  spellings.find((each) => each.toLowerCase() === wanted.trim().toLowerCase());

@@ -79,8 +79,9 @@ def _backends(context: Context, links: Links) -> Iterator[Entry]:
                     "key": column.key,
                     "url": links.backend(column.name),
                     "anchor": context.names.anchors[column.name],
+                    "position": position,
                 }
-                for column in context.atlas.backends
+                for position, column in enumerate(context.atlas.backends)
                 if column.backend == name
             ],
         }
