@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from opsatlas.analysis.models.forecast import Forecast, Setting
 from opsatlas.analysis.models.graphs import Model
-from opsatlas.analysis.models.outcomes import Outcome
+from opsatlas.analysis.models.outcomes import Obstacle, Outcome
 from opsatlas.catalog import quants
 
 State = TypeVar("State", bound=Hashable)
@@ -42,13 +42,23 @@ def choices_of(forecast: Forecast, column: str) -> Choices:
     """Every choice. A user's own model also has None, for the types that its graph has."""
     as_exported: list[str | None] = [None] if forecast.model.own else []
     names, caches = [*as_exported, *quants.known()], [*as_exported, *quants.caches()]
-    quant_classes, weights = _classes(forecast.quant_state(column, name) for name in names)
-    cache_classes, states = _classes(forecast.cache_state(column, name) for name in caches)
+    of_quants = [forecast.quant_state(column, name) for name in names]
+    of_caches = [forecast.cache_state(column, name) for name in caches]
+    if forecast.columns[column].accelerator:
+        # What an accelerator refuses is not worth telling, so it makes no class of its own.
+        of_quants = [_noteworthy(each) for each in of_quants]
+        of_caches = [(_noteworthy(each), cache) for each, cache in of_caches]
+    quant_classes, weights = _classes(of_quants)
+    cache_classes, states = _classes(of_caches)
     return Choices(
         dict(zip(names, quant_classes, strict=True)),
         dict(zip(caches, cache_classes, strict=True)),
         [[forecast.outcome_of(column, each, state) for state in states] for each in weights],
     )
+
+
+def _noteworthy(obstacles: tuple[Obstacle, ...]) -> tuple[Obstacle, ...]:
+    return tuple(each for each in obstacles if each.answer.failing or each.measured)
 
 
 def _classes(states: Iterable[State]) -> tuple[list[int], list[State]]:

@@ -55,6 +55,7 @@ class Forecast:
                 self._cache_needs.append(need)
             elif need.role != "input":
                 self._other_needs.append(need)
+        self._outcomes: dict[tuple[str, tuple[Obstacle, ...], Cache], Outcome] = {}
         self._by_weight_type: dict[tuple[object, ...], Obstacles] = {}
         self._by_quant: dict[str | None, Obstacles] = {}
         self._by_cache: dict[str | None, Obstacles] = {}
@@ -88,8 +89,14 @@ class Forecast:
         cache_state: tuple[tuple[Obstacle, ...], Cache],
     ) -> Outcome:
         """The outcome on a column for two such states."""
-        column, (of_cache, cache) = self.columns[name], cache_state
-        obstacles = weights + of_cache + self._fixed.get(name, ())
+        of_cache, cache = cache_state
+        key = name, weights + of_cache + self._fixed.get(name, ()), cache
+        if key not in self._outcomes:
+            self._outcomes[key] = self._decide(*key)
+        return self._outcomes[key]
+
+    def _decide(self, name: str, obstacles: tuple[Obstacle, ...], cache: Cache) -> Outcome:
+        column = self.columns[name]
         if column.accelerator:
             return outcomes.beside_the_cpu(obstacles, cache)
         outcome = outcomes.decide(obstacles, cache, self.model.without_substitute)
@@ -161,7 +168,7 @@ class Forecast:
             shown_type = type_name or _chosen_type(need)
             for column, (answer, measured) in self._answers(need, type_name).items():
                 if answer.verdict != "yes" or answer.failing:
-                    obstacle = Obstacle(
+                    obstacle = self._judge.obstacle(
                         need.node.op,
                         own_part,
                         shown_type,

@@ -1,10 +1,12 @@
 """Inference for whole nodes, on all columns at once. Models share most of what they ask."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import OpIndex
 from opsatlas.analysis.models.inference import Inference, Inferrer, Sizes, Traits, split
+from opsatlas.analysis.models.outcomes import Obstacle
 from opsatlas.catalog import nodes
 from opsatlas.catalog.tensors import Node
 
@@ -25,6 +27,8 @@ class Judge:
 
     def __init__(self, indexes: Mapping[str, OpIndex], columns: Sequence[str]) -> None:
         self.indexes, self.columns = indexes, columns
+        self.obstacle = cache(Obstacle)
+        """Makes an Obstacle, or returns the equal one that was made before."""
         self._inferrers: dict[tuple[str, str], Inferrer] = {}
         self._described: dict[Node, tuple[Traits, Sizes] | None] = {}
         self._by_traits: dict[tuple[str, Traits], _ByTraits] = {}
@@ -32,9 +36,9 @@ class Judge:
 
     def doubts(self, node: Node, retyped: tuple[str, str] | None = None) -> Doubts:
         """The answers to a node. `retyped` is one of its types, and the type to take its place."""
-        if (node, retyped) not in self._doubts:
-            self._doubts[node, retyped] = self._judge(node, retyped)
-        return self._doubts[node, retyped]
+        if (found := self._doubts.get((node, retyped))) is None:
+            found = self._doubts[node, retyped] = self._judge(node, retyped)
+        return found
 
     def inferrer(self, op: str, column: str) -> Inferrer:
         """The inference for one cell."""

@@ -1,6 +1,7 @@
 """What llama.cpp does with a model, given the nodes that a backend does not simply accept."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import product
 from typing import Literal, NamedTuple
 
@@ -12,8 +13,12 @@ Part = Literal["most weights", "some weights", "output", "cache write", "other"]
 Failure = Literal["", "head size", "cache write", "flash attention"]
 
 
-class Obstacle(NamedTuple):
-    """Nodes of one op and type that a backend refuses, may refuse, or computes wrongly."""
+@dataclass(frozen=True, eq=False, slots=True)
+class Obstacle:
+    """Nodes of one op and type that a backend refuses, may refuse, or computes wrongly.
+
+    Obstacles are compared by identity, which is quick. `Judge.obstacle` makes each only once.
+    """
 
     op: str
     part: Part
@@ -23,6 +28,9 @@ class Obstacle(NamedTuple):
     only_with: frozenset[str] = frozenset()
     only_without: frozenset[str] = frozenset()
     measured: bool = False
+
+
+_UNKNOWN_SUBSTITUTE = {op: Obstacle(op, "other", "", Inference("unknown")) for op in FUSED_OPS}
 
 
 class Cache(NamedTuple):
@@ -61,6 +69,8 @@ def decide(obstacles: tuple[Obstacle, ...], cache: Cache, without_substitute: se
     if not cache.fits_heads:
         return Outcome("fails", failure="head size")
     fused = [each for each in obstacles if each.op in FUSED_OPS and each.answer.verdict != "yes"]
+    if not fused:
+        return _with_graph([each for each in obstacles if not each.only_without], (), False)
     disabled = tuple(each for each in fused if each.answer.verdict == "no")
     doubtful = tuple(each for each in fused if each.op not in op_names(disabled))
     others = [each for each in obstacles if each not in fused]
@@ -69,10 +79,7 @@ def decide(obstacles: tuple[Obstacle, ...], cache: Cache, without_substitute: se
         off = {op for op, is_off in zip(op_names(doubtful), switches, strict=True) if is_off}
         off.update(op_names(disabled))
         present = [e for e in others if not e.only_with & off and e.only_without <= off]
-        present += [
-            Obstacle(op, "other", "", Inference("unknown"))
-            for op in sorted(off & without_substitute)
-        ]
+        present += [_UNKNOWN_SUBSTITUTE[op] for op in sorted(off & without_substitute)]
         outcomes.append(
             _with_graph(present, disabled, cache.is_quantized and FLASH_ATTENTION in off)
         )
