@@ -39,12 +39,13 @@ function drawAllModels({ looks, models }, quant, cache, query) {
   }
 }
 
-function drawOneModel({ verdicts, advice, columns }, quant, cache, query) {
+function drawOneModel({ verdicts, reasons, advice, columns }, quant, cache, query) {
   const rows = document.querySelectorAll(".oa-outcomes tbody tr");
   for (const [at, column] of columns.entries()) {
-    const verdict = verdicts[answerNumber(column, quant.selectedIndex, cache.selectedIndex)];
+    const [look, numbers] = verdicts[answerNumber(column, quant.selectedIndex, cache.selectedIndex)];
+    const own = numbers.map((number) => reasons[number]);
     const place = quant.selectedIndex * cache.length + cache.selectedIndex;
-    fillOutcome(rows[at], verdict, advice[column.advice[place]] ?? "");
+    fillOutcome(rows[at], look, own, advice[column.advice[place]] ?? "");
   }
   // Rows that were measured hold only for the types that the graph was exported with.
   const isRetyped = Object.keys(query).length > 0;
@@ -63,7 +64,7 @@ function drawOneModel({ verdicts, advice, columns }, quant, cache, query) {
 }
 
 // This mirrors the row that pages/model.md.jinja writes for the usual choice.
-function fillOutcome(row, [[css, text, meaning], reasons], advice) {
+function fillOutcome(row, [css, text, meaning], reasons, advice) {
   const link = (href, label, attributes = {}) =>
     href ? element("a", { href, ...attributes }, label) : label;
   const reason = ([op, words, ruleHref, casesHref, commits]) => {

@@ -84,7 +84,7 @@ def in_own_keys(atlas: Atlas, index: OpIndex, where: Where) -> dict[str, list[st
     spellings |= {key.lower(): new for key, new in renames.items() if key.lower() not in spellings}
     spellings |= {key: [key] for key in index.features}
     spellings |= {ANY_TYPE: [ANY_TYPE]} if index.by_type else {}
-    own = defaultdict(list)
+    own: dict[str, list[str]] = defaultdict(list)
     for typed, values in where.items():
         keys = spellings.get(typed) or spellings.get(typed.lower())
         if not keys or not all(key in index.features or key == ANY_TYPE for key in keys):

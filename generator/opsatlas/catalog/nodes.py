@@ -28,7 +28,7 @@ Description = dict[str, Described]
 Describer = Callable[[Node], Description]
 
 LISTED_SIZES = {"hsk", "hsv", "head_size", "d_state"}
-"""Sizes for which kernels are compiled one by one, so that a probed value says nothing of another."""
+"""Sizes for which kernels are compiled one by one, so that one value says nothing of another."""
 
 _ABSENT = AnyOf((None,))
 _DESCRIBERS: dict[str, Describer] = {}

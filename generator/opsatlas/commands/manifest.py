@@ -1,7 +1,7 @@
 """The record in an output folder of what opsatlas wrote there.
 
 Each line is a path that starts with a slash. For a file, a tab and a digest of its contents follow,
-and a file has two lines while it is being replaced. The first format of the manifest has no digests.
+and a file has two lines while it is being replaced. The manifest's first format has no digests.
 """
 
 import hashlib

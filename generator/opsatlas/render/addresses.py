@@ -1,14 +1,14 @@
 """Where each page is, and links between pages."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from opsatlas.analysis.cases.columns import Column
 from opsatlas.sources.commits import LogEntry
 
-Filters = Mapping[str, str | list[str | None] | None]
+Filters = Mapping[str, str | Sequence[str | None] | None]
 """Values by key, as the case explorer takes them. A list means any of its values."""
 
 # Anchors that pages use for their own sections, beside those of backends.
@@ -95,7 +95,7 @@ class Links:
         terms = (
             _term(key, value)
             for key, values in where.items()
-            for value in (values if isinstance(values, list) else [values])
+            for value in ([values] if values is None or isinstance(values, str) else values)
         )
         return f"{page}?" + "".join(f"{term}&" for term in terms)
 

@@ -35,13 +35,6 @@ class Answer(NamedTuple):
     """Whether it needs cases that computed a wrong result."""
 
 
-class Reason(NamedTuple):
-    """One op that stands in the way, and a sentence that goes on from its name."""
-
-    obstacle: Obstacle
-    text: str
-
-
 def answer(outcome: Outcome, column: Column) -> Answer:
     """Say what happens."""
     if outcome.kind == "fails":
@@ -104,8 +97,8 @@ def fused_names(ops: list[str]) -> str:
     return phrases.listed(["flash attention" if op == FLASH_ATTENTION else op for op in ops])
 
 
-def reasons(outcome: Outcome, column: Column) -> list[Reason]:
-    """Why, with one reason for each op and type. An accelerator's refusals need none."""
+def reasons(outcome: Outcome, column: Column) -> list[Obstacle]:
+    """The obstacles worth telling, one an op and type. An accelerator's refusals are not."""
     if column.accelerator or (column.excerpt and outcome.kind == "unknown"):
         obstacles = [*outcome.failing, *(each for each in outcome.on_cpu if each.measured)]
     else:
@@ -114,25 +107,27 @@ def reasons(outcome: Outcome, column: Column) -> list[Reason]:
     firsts: dict[tuple[str, str, str], Obstacle] = {}
     for each in obstacles:
         firsts.setdefault((each.op, each.type, each.answer.verdict), each)
-    return [Reason(each, _why(each)) for each in firsts.values()]
+    return list(firsts.values())
 
 
-def _why(obstacle: Obstacle) -> str:
-    found = obstacle.answer
-    subject = (
-        f"for {_WEIGHTS[obstacle.part].format(f'`{obstacle.type}`')} " if obstacle.type else ""
-    )
+def why(obstacle: Obstacle) -> str:
+    """A sentence that goes on from the name of the obstacle's op."""
+    found, subject = obstacle.answer, ""
+    if obstacle.type:
+        subject = f"for {_WEIGHTS[obstacle.part].format(f'`{obstacle.type}`')} "
     if obstacle.measured:
-        return f"{subject}{'computed a wrong result' if found.failing else 'was refused'} when measured."
-    cases = (
-        f"probed cases with {_traits(obstacle.op, found.where)}" if found.where else "probed cases"
-    )
+        what = "computed a wrong result" if found.failing else "was refused"
+        return f"{subject}{what} when measured."
+    cases = "probed cases"
+    if found.where:
+        cases += f" with {_traits(obstacle.op, found.where)}"
     if found.failing:
         return f"{subject}may compute wrong results: some {cases} do."
     if found.verdict == "no" and not found.where:
         return f"{subject}is refused, as is every probed case like it."
     if found.verdict == "no":
-        return f"{subject}is refused{' at these sizes' if found.by_size else ''}, going by the {cases}."
+        refused = "refused at these sizes" if found.by_size else "refused"
+        return f"{subject}is {refused}, going by the {cases}."
     if found.unprobed:
         return f"{subject}is unknown: no such case has {_traits(obstacle.op, found.unprobed)}."
     if found.where:

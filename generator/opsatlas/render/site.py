@@ -113,7 +113,7 @@ def _assets(overrides: Path | None) -> dict[str, str | bytes]:
                 files.pop(name, None)
                 files[name] = path.read_bytes()
     styles = [files.pop(name) for name in list(files) if name.endswith(".css")]
-    return {STYLESHEET: b"\n".join(styles)} | {f"{ASSETS}/{n}": data for n, data in files.items()}
+    return {STYLESHEET: b"\n".join(styles), **{f"{ASSETS}/{n}": data for n, data in files.items()}}
 
 
 def _theme_templates(root: Path) -> dict[str, str]:

@@ -171,7 +171,8 @@ def _findings(file: str, device: _Device) -> list[Finding]:
     if not device.closed:
         running = _awaits_verdict(device)
         last = undecided.pop() if running else device.results[-1][0]
-        message = f"The log is an excerpt: it stops {'during' if running else 'after'} a case of {last.op}."
+        when = "during" if running else "after"
+        message = f"The log is an excerpt: it stops {when} a case of {last.op}."
         quote = printable(f"{last.op}({last.params}) on {device.name}")
         findings.append(Finding("cut off", file, last.line, message, quote))
     if undecided:

@@ -192,7 +192,8 @@ def _table(name: str, location: str, reading: _Reading) -> Table:
         if not _SUPPORTED[accepted].fullmatch(group["supported"]):
             message = (
                 f"{op}: {group['len']} row(s), of which this is the first, count as "
-                f"{'yes' if accepted else 'no'} by their error_message. Their supported cell differs."
+                f"{'yes' if accepted else 'no'} by their error_message. "
+                "Their supported cell differs."
             )
             quote = f"'{printable(group['supported'])}'"
             findings.append(Finding("disagreement", name, group["line"], message, quote))

@@ -6,7 +6,7 @@ Status = Literal["full", "partial", "none", "unprobed"]
 
 
 class Tally(NamedTuple):
-    """How many cases have each verdict. `passed` and `failed` count those of `yes` that were run."""
+    """How many cases have each verdict. `passed` and `failed` are the `yes` that were run."""
 
     yes: int = 0
     no: int = 0

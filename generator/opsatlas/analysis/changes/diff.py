@@ -129,7 +129,7 @@ class Comparer:
         )
 
     def _is_retired(self, op: str) -> bool:
-        """An op has left the suite if the catalog says so, or if all of several backends drop it."""
+        """An op has left the suite if the catalog says so, or if several backends all drop it."""
         had_it = {
             old.column.backend for old, new in self.pairs if old and new and op in old.runs[0].ops
         }

@@ -1,8 +1,8 @@
 """A model's outcome on one column for every choice of quantisation and cache type."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, starmap
 from typing import TypeVar
 
 from opsatlas.analysis.models.forecast import Forecast, Setting
@@ -27,6 +27,10 @@ class Choices:
     def at(self, setting: Setting) -> Outcome:
         """The outcome for one choice."""
         return self.outcomes[self.quants[setting.quant]][self.caches[setting.cache]]
+
+    def settings(self) -> Iterator[Setting]:
+        """Every choice, by quantisation and then by cache type."""
+        return starmap(Setting, product(self.quants, self.caches))
 
     def running(self) -> frozenset[tuple[int, int]]:
         """The pairs of classes in which the model runs whole."""

@@ -62,10 +62,10 @@ def split(index: OpIndex, description: Description) -> tuple[Traits, dict[str, f
             traits.append((key, value))
         elif key in nodes.LISTED_SIZES:
             traits.append((key, str(value)))
-        elif isinstance(value, tuple):
-            numbers |= {f"{key}[{axis}]": extent for axis, extent in enumerate(value)}
-        else:
+        elif isinstance(value, int | float):
             numbers[key] = value
+        else:
+            numbers |= {f"{key}[{axis}]": extent for axis, extent in enumerate(value)}
     traits += [(key, usual[key]) for key in usual if key not in description and key in index.values]
     return tuple(traits), numbers
 

@@ -60,7 +60,7 @@ def _probed(values: dict[Value, int], verdicts: Verdicts) -> dict[Value, int]:
 def _classes(
     ours: dict[Value, int], theirs: dict[Value, int], verdicts: Verdicts
 ) -> list[list[Value]]:
-    """Our types, together where they get the same answer with each of theirs and with themselves."""
+    """Our types, grouped where they get the same answer with theirs and with themselves."""
     classes = defaultdict(list)
     for name, cases in ours.items():
         answers = tuple(

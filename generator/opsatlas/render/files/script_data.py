@@ -30,7 +30,9 @@ def renames(atlas: Atlas, op: str) -> list[list[dict[str, str]]]:
     """The steps from an older spelling of a link's filters to the pages' own, as [old, new]."""
     learned = atlas.results.alignment.get(op)
     steps = [[step.old, step.new] for step in alignment.steps().get(op, ())]
-    for old, new in learned.renames.items() if learned else ():
+    if not learned:
+        return steps
+    for old, new in learned.renames.items():
         twins = [key for key, default in learned.defaults.items() if default.copy_of == new]
         steps.append([{old: ANY_VALUE}, dict.fromkeys([new, *twins], ANY_VALUE)])
     return steps

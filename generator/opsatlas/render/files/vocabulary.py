@@ -1,4 +1,4 @@
-"""The names that the question box, the search and the filters recognise, as JSON for the scripts."""
+"""The names that the question box, the search and the filters recognise, as JSON."""
 
 from collections.abc import Iterator
 

@@ -73,7 +73,7 @@ def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Pag
     ]
     # A grid's cell links to several types at once, so it weighs as much as two others.
     room = _MOST_CELLS - sum(2 * each.grid.size for each in standings if each.grid)
-    groups = []
+    groups: list[Group] = []
     for key in _keys_that_matter(index, [*rules.values(), *atlas.failure_rules[op.name].values()]):
         if (size := len(index.features[key]) * len(standings)) <= room or not groups:
             groups.append(_by_value(context, links, index, key))

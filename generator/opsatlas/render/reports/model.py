@@ -39,8 +39,9 @@ class ModelReport:
             choices = choices_of(self.forecast, column.name)
             outcome, backend = choices.at(self.setting), backends.get(column.name)
             details = []
-            for obstacle, text in model_answers.reasons(outcome, column):
+            for obstacle in model_answers.reasons(outcome, column):
                 commits = later.naming(obstacle.op, [obstacle.type], backend) if backend else []
+                text = model_answers.why(obstacle)
                 details.append(f"{obstacle.op} {text} {later_commits(commits)}".strip())
             if nearest := nearest_running(self.forecast.model, choices).get(self.setting):
                 details.append(model_answers.advice(self.setting, nearest))

@@ -26,7 +26,7 @@ class News(NamedTuple):
 
 def model_news(changes: list[ModelChange]) -> list[News]:
     """For example "gpt-oss 20B" "now runs whole on" "WebGPU" " in Q8_0 and F16"."""
-    quants = defaultdict(list)
+    quants: dict[tuple[ModelFacts, str, tuple[int, str, str]], list[str]] = defaultdict(list)
     for change in changes:
         quants[change.model, change.column, _words(change.before, change.after)] += change.quants
     grouped = defaultdict(list)
