@@ -15,8 +15,11 @@ inputs:
     description: Where build writes the site.
     default: site
   fail-on-loss:
-    description: With true, diff fails if cases, a supported op or a backend are lost.
+    description: With true, diff fails if support is lost or a case starts to compute a wrong result.
     default: "false"
+  allow-label:
+    description: A PR with this label may lose support. The loss is still reported.
+    default: accept-op-loss
 
 runs:
   using: composite
@@ -85,6 +88,7 @@ runs:
         SOURCE: ${{ inputs.source }}
         SITE_URL: ${{ inputs.site-url }}
         FAIL_ON_LOSS: ${{ inputs.fail-on-loss }}
+        LOSS_ALLOWED: ${{ contains(github.event.pull_request.labels.*.name, inputs.allow-label) }}
         HEAD_SHA: ${{ steps.pr.outputs.head || github.event.pull_request.head.sha }}
         BASE_BRANCH: ${{ steps.pr.outputs.base || github.event.pull_request.base.ref }}
         # Lets git read a private repository without writing the token to disk.
@@ -104,6 +108,7 @@ runs:
 
         options=(--format markdown --site-url "$SITE_URL")
         if [[ $FAIL_ON_LOSS == true ]]; then options+=(--fail-on-loss); fi
+        if [[ $LOSS_ALLOWED == true ]]; then options+=(--allow '*:*'); fi
         status=0
         "$RUNNER_TEMP/opsatlas/bin/opsatlas" diff "$SOURCE#$base" "$SOURCE#$HEAD_SHA" \
           "${options[@]}" > report.md 2> errors.txt || status=$?

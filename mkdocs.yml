@@ -12,6 +12,7 @@ exclude_docs: /ops/
 nav:
   - Manual:
       - Contents: manual/index.md
+      - manual/models.md
       - manual/tables.md
       - manual/commands.md
       - manual/configuration.md
@@ -19,6 +20,7 @@ nav:
       - manual/api.md
       - manual/input.md
       - manual/performance.md
+      - manual/methods.md
       - manual/architecture.md
 
 markdown_extensions:

@@ -8,7 +8,7 @@ import pytest
 
 from opsatlas import limits
 from opsatlas.cli import make_parser
-from opsatlas.plugin import OpsAtlasConfig
+from opsatlas.plugin.options import OpsAtlasConfig
 from opsatlas.tables.notes import Note
 from tests.support import DATA, ROOT, api, build, cli, export, process
 

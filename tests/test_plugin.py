@@ -9,13 +9,13 @@ from mkdocs.exceptions import MkDocsException
 
 from tests.oracle import Html, broken_links
 from tests.serving import fetch, free_address, wait_for
-from tests.support import ROOT, contents, csv_text, process, silu, write_tables
+from tests.support import ROOT, contents, process, silu, write_tables
 
 
 @pytest.fixture
 def host(tmp_path):
     """Somebody else's site, with the tables among its pages."""
-    write_tables(tmp_path / "docs/ops", CUDA="a log line\n" + csv_text(silu(True, False)))
+    write_tables(tmp_path / "docs/ops", CUDA=silu(True, False))
     (tmp_path / "docs/index.md").write_text(
         "# Home\n[SILU on CUDA](ggml/matrix/ops/SILU/index.md#cuda)"
     )

@@ -86,6 +86,8 @@ BAD = {"docs/ops/CUDA.csv": table(ADD="yes", MUL=HOSTILE)}
 
 def evaluate(expression, context):
     """As much of GitHub's expression language as the action uses."""
+    if call := re.fullmatch(r" contains\((\S+), (\S+)\) ", expression):
+        return str(context[call[2]] in context.get(call[1], [])).lower()
     for term in expression.split("||"):
         name, _, literal = term.strip().partition(" == ")
         assert re.fullmatch(r"[\w.-]+", name), expression
@@ -217,8 +219,9 @@ class GitHub:
         steps = [step for step in steps if "run" in step and step["name"] != "Install opsatlas"]
         return self.run(steps, context, GITHUB_EVENT_NAME=event)
 
-    def diff(self, pr, **inputs):
+    def diff(self, pr, labels=(), **inputs):
         context = {
+            "github.event.pull_request.labels.*.name": labels,
             "github.event.pull_request.head.sha": pr["head"]["sha"],
             "github.event.pull_request.base.ref": pr["base"]["ref"],
         }
@@ -266,6 +269,23 @@ def test_a_loss_fails_the_check_only_when_asked(github, fail_on_loss, status):
     run = github.diff(github.open_pr(LOSS), fail_on_loss=fail_on_loss)
     assert run.status == status
     assert "### Lost cases\n\n- **CUDA** `ADD` (1)" in run.summary
+
+
+@pytest.mark.parametrize(("label", "status"), [("accept-op-loss", 0), ("bug", 1)])
+def test_a_label_accepts_a_loss_which_is_still_reported(github, label, status):
+    run = github.diff(github.open_pr(LOSS), [label], fail_on_loss="true")
+    assert run.status == status
+    assert "### Lost cases" in run.summary
+    assert ("### Accepted losses" in run.summary) == (status == 0)
+
+
+@pytest.mark.parametrize("files", [ORIGINAL, {"docs/ops/Metal.csv": table("Metal", ADD="yes")}])
+def test_a_bad_table_on_the_base_fails_no_pr_that_repairs_it_or_leaves_it(github, files):
+    github.commit(BAD)
+    run = github.diff(github.open_pr(files), fail_on_loss="true")
+    assert run.status == 0, run.log
+    assert "### Warnings" in run.summary
+    assert "octocat" not in run.summary + run.log
 
 
 def test_a_bad_table_fails_the_check_and_its_error_is_inert(github):
@@ -448,7 +468,7 @@ def test_workflows_that_run_a_prs_code_can_only_read():
         for name, workflow in WORKFLOWS.items()
         if "pull_request" in workflow[True]  # YAML 1.1 reads `on` as true
     }
-    assert granted == {"checks": [{"contents": "read"}], "tables": [{"contents": "read"}]}
+    assert granted == {"checks": [{"contents": "read"}] * 2, "tables": [{"contents": "read"}]}
 
 
 def test_the_comment_follows_workflows_that_exist():

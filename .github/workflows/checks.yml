@@ -29,3 +29,33 @@ jobs:
           python-version: "3.11"
       - name: Run the checks
         run: bash .ci/run
+
+  # The workflows' tests need bash and the linters give the same answer everywhere, so these
+  # systems run the rest.
+  systems:
+    name: Test on ${{ matrix.os }} with Python ${{ matrix.python }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { os: windows-latest, python: "3.11" }
+          - { os: macos-latest, python: "3.11" }
+          - { os: ubuntu-latest, python: "3.x" }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
+        with:
+          python-version: ${{ matrix.python }}
+      - name: Run the tests
+        env:
+          PYTHONUTF8: "1"
+        run: |
+          python -m pip install nox
+          python -m nox -s tests wheel -- --numprocesses=auto --ignore=tests/test_workflows.py

@@ -2,6 +2,7 @@ name: Tables
 
 on:
   pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
     paths: [docs/ops/**]
 
 permissions: {}

@@ -10,7 +10,10 @@ from tests.support import DATA, api, cli, export, row, write_tables
 
 
 def aligned(op, params):
-    return align(pl.DataFrame({"op": [op], "params": [params]}))["case"].item()
+    uses = pl.DataFrame(
+        {"run": [0], "spelling": [0]}, schema={"run": pl.UInt32, "spelling": pl.UInt32}
+    )
+    return align(pl.DataFrame({"op": [op], "params": [params]}), uses)[0].item()
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_bad_input_or_a_bad_template_leaves_the_site_whole(site, tmp_path):
     (tmp_path / "pages/gaps.md.jinja").write_text("\n{{ nonsense }}")
     status, _, err = cli("build", DATA / "clean.csv", "-d", site, "--templates", tmp_path)
     assert status == 2
-    assert "gaps.md.jinja:2: 'nonsense' is undefined" in err
+    assert "gaps.md.jinja:2: UndefinedError: 'nonsense' is undefined" in err
     assert contents(site.parent) == before
 
 

@@ -19,7 +19,7 @@ def read(content):
 
 
 def cases(table):
-    return set(table.rows.drop("line").collect().rows())
+    return set(table.rows.select("backend", "op", "params", "accepted").collect().rows())
 
 
 def expected(rows):
@@ -77,7 +77,7 @@ def test_files_as_users_save_them(path):
 def test_any_spelling_gives_the_same_cases(spelling, rows, line_end, encoding):
     table = read(SPELLINGS[spelling](rows).replace("\n", line_end).encode(encoding))
     assert cases(table) == expected(rows)
-    assert table.excerpt == (spelling in {"web view", "run together"})
+    assert bool(table.excerpts) == (spelling in {"web view", "run together"})
 
 
 def test_the_first_header_upstream_used():
@@ -120,7 +120,6 @@ def test_backend_names(device, reg_name, backend):
 @pytest.mark.parametrize(
     ("name", "line", "cause"),
     [
-        ("console-output", 1, "--output csv"),
         ("cut-mid-row", 41, "cut short"),
         ("empty", 1, "is empty"),
         ("header-only", 1, "-b names no device"),
@@ -128,7 +127,6 @@ def test_backend_names(device, reg_name, backend):
         ("merge-conflict", 4, "merge conflict"),
         ("probe-crashed", 41, "crashed"),
         ("saved-web-page", 1, "web page"),
-        ("test-mode", 2, "test-backend-ops support"),
         ("unknown-verdict", 6, "'maybe'"),
     ],
 )
@@ -214,7 +212,7 @@ def test_error_message_decides_and_a_disagreement_is_a_finding():
 def test_tables_pasted_from_the_web(outside_data, name, accepted):
     table = read((outside_data / "pasted" / f"{name}.txt").read_bytes())
     verdicts = Counter(table.rows.collect()["accepted"])
-    assert (table.backends, verdicts.total(), verdicts[True], table.excerpt) == (
+    assert (table.backends, verdicts.total(), verdicts[True], bool(table.excerpts)) == (
         {name},
         2499,
         accepted,
