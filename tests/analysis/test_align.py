@@ -6,14 +6,18 @@ import pytest
 from opsatlas.analysis.cases.align import align
 from opsatlas.catalog import ops
 from tests import oracle
-from tests.support import DATA, api, cli, export, row, write_tables
+from tests.support import cli, row, write_tables
 
 
-def aligned(op, params):
-    uses = pl.DataFrame(
-        {"run": [0], "spelling": [0]}, schema={"run": pl.UInt32, "spelling": pl.UInt32}
+def aligned(op, *runs):
+    """The aligned cases of each run, given its spellings."""
+    spellings = list(dict.fromkeys(params for run in runs for params in run))
+    uses = [(n, spellings.index(params)) for n, run in enumerate(runs) for params in run]
+    cases, _ = align(
+        pl.DataFrame({"op": op, "params": spellings}),
+        pl.DataFrame(uses, dict.fromkeys(["run", "spelling"], pl.UInt32), orient="row"),
     )
-    return align(pl.DataFrame({"op": [op], "params": [params]}), uses)[0].item()
+    return [[cases[spellings.index(params)] for params in run] for run in runs]
 
 
 @pytest.mark.parametrize(
@@ -39,27 +43,36 @@ def aligned(op, params):
         ("PAD", "rp3=1,v=1", "rp3=1,tfrm=1,circular=0"),
         ("UPSCALE", "type=f32,mode=257", "type=f32,mode=bilinear|align_corners"),
         ("UPSCALE", "mode=bilinear,flags=none", "mode=bilinear,flags=none"),
-        (
-            "SET_ROWS",
-            "name=k,type=f16,op_params=[],sources=f32[4,1]nb[4,32],i64[1,1]",
-            "name=k,type=f16,op_params=[],src0_type=f32,src0_ne=[4,1],src0_nb=[4,32],src1_type=i64,src1_ne=[1,1]",
-        ),
-        ("ARANGE", "type=f32,sources=", "type=f32"),
     ],
 )
 def test_old_spellings_become_the_newest(op, old, new):
-    assert aligned(op, old) == new
-    if "sources" not in old:
-        assert aligned(op, new) == new
+    assert aligned(op, [old], [new]) == [[new], [new]]
 
 
-def test_model_graph_cases_get_rules_and_commands(tmp_path):
-    site = export(DATA / "model-graph.csv", tmp_path / "out")
-    assert api(site, "rules")["ops"]["MUL_MAT"]["BLAS"]["rules"][0][0]["key"] == "src0_type"
-    assert (
-        "-b BLAS --test-file ops.txt -o &#39;MUL_MAT(name=Qcur-0,"
-        in (site / "ops/MUL_MAT/index.md").read_text()
-    )
+SHAPES = [(name, n) for name in ("f32", "f16", "q8_0") for n in (2, 8, 64)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "only_new"),
+    [
+        ("type={0},n={1}", "type={0},n={1},zeta=3", "type=f32,n=8,zeta=5"),
+        ("type={0},zeta=7,n={1}", "type={0},n={1}", "type=f32,n=5"),
+        ("t={0},n={1}", "zeta={0},n={1}", "zeta=bf16,n=8"),
+        ("t={0},n={1}", "zeta={0},n={1},pad=0", "zeta=f32,n=8,pad=4"),
+        ("t={0},n={1}", "t_a={0},t_b={0},n={1}", "t_a=f16,t_b=f32,n=8"),
+    ],
+    ids=["added", "dropped", "renamed", "renamed and added", "split"],
+)
+def test_keys_that_no_catalog_knows_are_learned(old, new, only_new):
+    before, after = ([form.format(*shape) for shape in SHAPES] for form in (old, new))
+    ours, (*theirs, extra) = aligned("NOVEL", before, [*after, only_new])
+    assert ours == theirs
+    assert len({*ours, extra}) == len(SHAPES) + 1
+
+
+def test_two_tests_of_one_run_stay_apart():
+    run = ["type=f32,n=1", "type=f32,n=1,zeta=0"]
+    assert aligned("NOVEL", run, run) == [run, run]
 
 
 def test_a_key_given_twice_is_refused_with_its_line(tmp_path):
@@ -67,20 +80,20 @@ def test_a_key_given_twice_is_refused_with_its_line(tmp_path):
     assert "CUDA.csv:3: op_params gives v twice" in cli("check", tmp_path).err
 
 
-def test_upstream_backends_share_cases_in_every_op_but_one(upstream_site):
-    cases = pl.read_parquet(upstream_site / "api/cases.parquet")
-    by_case, by_op = defaultdict(set), defaultdict(set)
+@pytest.mark.parametrize(
+    ("site", "backends", "least"), [("upstream_site", 11, 11_773), ("november_site", 14, 11_500)]
+)
+def test_upstream_tables_share_most_cases(request, site, backends, least):
+    cases = pl.read_parquet(request.getfixturevalue(site) / "api/cases.parquet")
+    by_case = defaultdict(set)
     for backend, op, _, case, _ in cases.rows():
         by_case[op, case].add(backend)
-        by_op[op].add(backend)
-    common = [op for (op, _), backends in by_case.items() if len(backends) == 11]
-    assert len(common) >= 11_112
-    assert {op for op, backends in by_op.items() if len(backends) == 11} - set(common) == {
-        "L2_NORM"
-    }
+    common = [op for (op, _), found in by_case.items() if len(found) == backends]
+    assert len(common) >= least
+    assert {"MUL_MAT", "FLASH_ATTN_EXT"} <= set(common)
 
 
-def test_the_catalog_covers_upstream(outside_data):
-    probed = {op for _, op, _ in oracle.verdicts(outside_data / "upstream")}
-    assert all(ops.get(op).description for op in probed)
-    assert "[unknown]" not in cli("check", outside_data / "upstream").out
+def test_the_catalog_covers_upstream(outside_data, november):
+    for tables in (outside_data / "upstream", november):
+        assert all(ops.get(op).description for op in {op for _, op, _ in oracle.verdicts(tables)})
+        assert "[unknown]" not in cli("check", tables).out

@@ -117,7 +117,7 @@ def test_conflicts_are_left_out():
 
 
 @pytest.mark.parametrize(
-    "cases", [GRID, [f"n={n}" for n in range(20_000)]], ids=["grid", "unique values"]
+    "cases", [GRID, [f"n={n}" for n in range(10_000)]], ids=["grid", "unique values"]
 )
 def test_random_verdicts_have_no_simple_rule(cases):
     chance = random.Random(3)

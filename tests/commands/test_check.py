@@ -11,10 +11,10 @@ CPU = (SAMPLE / "CPU.csv").read_text().splitlines(keepends=True)
         ({"a": "log line\n" + csv_text(silu(True))}, "a.csv:1: warning: Skipped a line", 1),
         (
             {"a": [["CUDA0", "ABS", "v=0", "support", "0", "yes", "CUDA"]]},
-            "a.csv:2: warning: ABS: supported",
+            "a.csv:2: warning: ABS: 1 row(s)",
             1,
         ),
-        ({"a": silu(True), "b": silu(True)}, "b.csv:2: warning: CUDA is spread", 1),
+        ({"a": silu(True), "b": silu(True, False)}, "b.csv:2: warning: CUDA is spread", 1),
         ({"a": "".join(CPU[:5000])}, "a.csv:5000: warning: CPU's table starts like a whole run", 1),
         (
             {"a": silu(True) + silu(False)},

@@ -5,7 +5,11 @@ import pytest
 
 from tests.support import cli, row, silu, write_tables
 
-NOTHING = {"gained": 0, "lost": 0, "split": 0, "added": 0, "removed": 0}
+
+def counted(report):
+    """Each change of a JSON report with its counts other than zero, and without its words."""
+    keys = ("backend", "op", "gained", "lost", "split", "added", "removed")
+    return [{key: c[key] for key in keys if c[key]} for c in json.loads(report)["changes"]]
 
 
 @pytest.fixture
@@ -34,7 +38,8 @@ def dup(**cases):
     [
         (dup(yes=["a=1"], no=["a=2"]), dup(yes=["a=2"], no=["a=1"]), {"gained": 1, "lost": 1}),
         (dup(yes=["a=1", "a=2"]), dup(yes=["a=1", "a=3"]), {"added": 1, "removed": 1}),
-        (dup(yes=["a=1"]), dup(yes=["a=1"], no=["a=1"]), {"lost": 1}),
+        (dup(yes=["a=1"]), dup(yes=["a=1"], no=["a=1"]), {"split": 1}),
+        (dup(yes=["a=1", "a=1"]), dup(yes=["a=1"], no=["a=1"]), {"lost": 1}),
         (dup(yes=["a=1"], no=["a=1"]), dup(yes=["a=1"]), {"gained": 1}),
         # A parameter that the catalog does not know:
         (dup(no=["a=1"]), dup(yes=["a=1,z=0", "a=1,z=1"]), {"gained": 1}),
@@ -65,8 +70,7 @@ def dup(**cases):
 )
 def test_what_happened_to_each_case(diff, old, new, counts):
     result = diff(old, new, "--format", "json", "--fail-on-loss")
-    changes = [{"backend": "CUDA", "op": "DUP"} | NOTHING | counts] if counts else []
-    assert json.loads(result.out) == {"schema": 1, "changes": changes, "vanished": []}
+    assert counted(result.out) == ([{"backend": "CUDA", "op": "DUP"} | counts] if counts else [])
     assert result.status == int("lost" in (counts or {}))
 
 
@@ -152,5 +156,5 @@ def test_upstream_pull_requests(upstream_checkout):
     assert total(20779, "gained") >= 229
     losses = run(20779).split("Lost cases\n")[1].split("\n\n")[0].splitlines()
     assert all(line.endswith("is bf16") for line in losses)
-    only = {"backend": "SYCL", "op": "FLASH_ATTN_EXT"} | NOTHING | {"gained": 1012}
-    assert json.loads(run(23812, "--format", "json"))["changes"] == [only]
+    only = {"backend": "SYCL", "op": "FLASH_ATTN_EXT"} | {"gained": 1012}
+    assert counted(run(23812, "--format", "json")) == [only]

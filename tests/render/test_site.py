@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -93,14 +94,17 @@ def test_a_share_never_rounds_to_nothing_or_everything(yes, percent):
         ("RPC", "RPC0[h:1]", "'RPC0[h:1]'"),
     ],
 )
-def test_the_command_reproduces_a_refusal_as_the_table_spells_it(tmp_path, backend, device, flag):
+def test_the_command_reproduces_a_refusal_on_old_and_new_suites(tmp_path, backend, device, flag):
     rows = [
         row("GET_ROWS", f"type={name},b=1", name == "f32", backend, device)
         for name in ("f32", "q4_0")
     ]
     site = export(write_tables(tmp_path / "tables", a=rows), tmp_path / "out")
     text = Html((site / "ops/GET_ROWS/index.md").read_text()).text
-    assert f"test-backend-ops support -b {flag} -o 'GET_ROWS(type=q4_0,b=1)'" in text
+    assert f"test-backend-ops support -b {flag} -o GET_ROWS -p '" in text
+    [pattern] = re.findall("-p '(.*?)'", text)
+    spellings = ["type=q4_0,b=1", "type=q4_0,be1=1,be2=1,later=0", "type=q4_0,b=11", "type=f32,b=1"]
+    assert [bool(re.search(pattern, each)) for each in spellings] == [True, True, False, False]
 
 
 def test_gaps_are_ordered_and_set_apart(tmp_path):
@@ -136,6 +140,7 @@ def test_unknown_names_get_pages_and_case_does_not_merge_them(tmp_path):
     ]
     site = export(write_tables(tmp_path / "tables", a=rows), tmp_path / "out")
     pages = [str(page.relative_to(site)).lower() for page in site.glob("*/*/index.md")]
+    pages = [page for page in pages if not page.startswith("models")]
     assert len(set(pages)) == len(pages) == 9
     ids = Html((site / "ops/SILU/index.md").read_text()).ids
     assert len(set(ids)) == len(ids)

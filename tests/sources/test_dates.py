@@ -68,12 +68,12 @@ def test_a_repository_that_git_refuses_is_not_called_something_else(history, tmp
     assert "bad config" in cli("table", f"{history.path}#HEAD").err
 
 
-def test_a_merged_branch_is_dated_when_it_landed(history, tmp_path):
+def test_a_merged_branch_is_dated_by_its_own_commit(history, tmp_path):
     history.git("checkout", "-q", "-b", "topic")
     history.commit("2026-07-01", CUDA=silu(True, True))
     history.git("checkout", "-q", "main")
     history.git(
         "merge", "--no-ff", "-m", "Merge pull request #30 from a/topic", "topic", date="2026-08-01"
     )
-    assert dates(history.path, tmp_path / "out")["CUDA"] == "2026-08-01"
+    assert dates(history.path, tmp_path / "out")["CUDA"] == "2026-07-01"
     assert "#30" in (tmp_path / "out/docs/changes/index.md").read_text()

@@ -69,7 +69,7 @@ def test_which_files_of_a_folder_are_read(tmp_path):
         f"{tmp_path}{os.sep}notes.txt:1: warning: Skipped a text file" in cli("check", tmp_path).out
     )
     (tmp_path / "notes.txt").write_text("Testing 3 devices\n")
-    assert "notes.txt:1: this is the probe's console output" in cli("table", tmp_path).err
+    assert "notes.txt:1: this log has no results" in cli("table", tmp_path).err
 
 
 def test_a_nested_copy_does_not_hide_the_tables(history):

@@ -93,8 +93,8 @@ def _repeats(atlas: Atlas) -> Iterator[Finding]:
     if not repeated.is_empty():
         surplus = int(repeated["rows"].sum()) - repeated.height
         message = (
-            f"{surplus:,} rows repeat one of {repeated.height:,} cases, of which this is the "
-            "first. Each case counts once."
+            f"Rows that repeat a case count once. There are {surplus:,} of them, and this is "
+            "the first case that has one."
         )
         run, line = repeated.select("run", "line").row(0)
         yield Finding("repeats", atlas.results.runs[run].table.name, line, message)
