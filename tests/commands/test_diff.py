@@ -155,6 +155,6 @@ def test_upstream_pull_requests(upstream_checkout):
     assert total(20779, "lost") >= 439
     assert total(20779, "gained") >= 229
     losses = run(20779).split("Lost cases\n")[1].split("\n\n")[0].splitlines()
-    assert all(line.endswith("is bf16") for line in losses)
+    assert all("is bf16" in line for line in losses)
     only = {"backend": "SYCL", "op": "FLASH_ATTN_EXT"} | {"gained": 1012}
     assert counted(run(23812, "--format", "json")) == [only]

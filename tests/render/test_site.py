@@ -118,10 +118,12 @@ def test_gaps_are_ordered_and_set_apart(tmp_path):
         c=table("Metal", ROPE=0, ABS=0, ROPE_BACK=0, ADD1=0),
     )
     text = Html((export(tables, tmp_path / "out") / "backends/Metal/index.md").read_text()).text
+    text = text[text.index("Holds back models") :].replace("Not implemented: ", "")
     order = [
+        "Holds back models",
+        "ROPE",
         "Not implemented",
         "ABS 2",
-        "ROPE 1",
         "Training only",
         "ROPE_BACK",
         "run the probe again",

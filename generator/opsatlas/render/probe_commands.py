@@ -50,8 +50,8 @@ def selectors(spellings: pl.DataFrame) -> pl.Series:
 def examples(
     atlas: Atlas, cases: pl.DataFrame, mode: str = "support"
 ) -> dict[tuple[str, str], str]:
-    """By op and backend, the command for the first of these rows of `Atlas.verdicts`."""
-    firsts = cases.unique(["op", "group"], keep="first")
+    """By op and backend, the command for the first case among these rows of `Atlas.verdicts`."""
+    firsts = cases.filter(pl.col("case") == pl.col("case").min().over("op", "group"))
     picked = selectors(atlas.results.spellings[firsts["spelling"]])
     prefixes = {backend.name: prefix(backend, mode) for backend in atlas.backends}
     names = [atlas.columns[group].name for group in firsts["group"]]

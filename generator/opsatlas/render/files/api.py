@@ -63,7 +63,7 @@ def rules(atlas: Atlas) -> str:
 
 def cases_parquet(atlas: Atlas) -> bytes:
     """One row for each column and case."""
-    verdicts, results = atlas.verdicts, atlas.results
+    verdicts, results = atlas.verdicts.sort("group", "case"), atlas.results
     keys = pl.Series([column.key for column in atlas.columns], dtype=pl.String)
     cases = verdicts.select(
         backend=keys.gather(verdicts["group"]),

@@ -73,7 +73,9 @@ def _cases(context: Context, index: OpIndex) -> dict[str, object]:
 def _commands(atlas: Atlas) -> Iterator[tuple[str, dict[str, object]]]:
     """For each op: the spellings of its cases, and which of them each backend's table uses."""
     verdicts = atlas.verdicts
-    used = verdicts.select("op", "spelling", case="position").unique("spelling").sort("spelling")
+    used = verdicts.select("op", "spelling", case="position").unique("spelling")
+    # Spellings are numbered as the rows came, which must not show in the site.
+    used = used.sort("op", "case", atlas.results.spellings["params"].gather(used["spelling"]))
     used = used.with_columns(
         position=pl.int_range(pl.len(), dtype=pl.UInt32).over("op"),
         selector=probe_commands.selectors(atlas.results.spellings[used["spelling"]]),
