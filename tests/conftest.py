@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support import SAMPLE, Repo, build
+from tests.support import SAMPLE, Repo, build, write_tables
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -81,3 +81,12 @@ def sample_site(tmp_path_factory):
         "--site-url",
         "https://example.org/atlas/",
     )
+
+
+@pytest.fixture(scope="session")
+def renamed_sample(tmp_path_factory):
+    """The sample's CPU table under the names of the backends that questions and logs mention."""
+    text = (SAMPLE / "CPU.csv").read_text()
+    names = ("CUDA", "Metal", "Vulkan", "SYCL", "OpenCL", "CANN")
+    tables = {name: text.replace('"CPU"', f'"{name}"') for name in names}
+    return write_tables(tmp_path_factory.mktemp("renamed"), **tables)

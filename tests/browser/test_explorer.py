@@ -1,4 +1,5 @@
 import re
+import shlex
 from urllib.parse import quote
 
 import pytest
@@ -79,7 +80,10 @@ def test_old_spellings_in_links_and_commands(visit, tmp_path):
         expect(page.locator(".oa-cases code")).to_contain_text(backend)
         page.locator(".oa-cases").get_by_role("button", name="Copy").click()
         copied = page.evaluate("navigator.clipboard.readText()")
-        assert copied == f"test-backend-ops support -b {backend}0 -o 'FLASH_ATTN_EXT({params})'"
+        *command, pattern = shlex.split(copied)
+        assert command == f"test-backend-ops support -b {backend}0 -o FLASH_ATTN_EXT -p".split()
+        assert re.search(pattern, params)
+        assert re.search(pattern, f"{new},later=0")
     expect(page.locator(".oa-copy", has_text="support](").first).to_contain_text(
         page.root + "ops/FLASH_ATTN_EXT/"
     )
@@ -123,3 +127,34 @@ def test_compare(visit, sample_site, verdicts):
     count = len(matching(verdicts, "MUL_MAT", CPU="yes", Vulkan="no"))
     side.locator("tbody tr").first.get_by_role("link", name=str(count), exact=True).click()
     total(page, count)
+
+
+def test_verdicts_that_match_nothing_are_not_called_unprobed(visit, sample_site, verdicts):
+    assert not matching(verdicts, "ROPE", CPU="no", Vulkan="yes")
+    page = visit(sample_site, "ops/ROPE/?on.cpu=NO&on.VULKAN=yes")
+    shared = len(matching(verdicts, "ROPE", CPU="yes", Vulkan="yes"))
+    expect(page.locator(".oa-explorer output")).to_have_text(
+        f"No case matches. CPU and Vulkan accept the {shared} cases that both probed."
+    )
+
+
+def test_an_unknown_key_or_backend_is_named_and_ignored(visit, sample_site, verdicts):
+    page = visit(sample_site, "ops/ABS/?colour=red&on.Quantum=yes&TYPE=F16")
+    expect(page.locator(".oa-notices")).to_contain_text(re.compile("colour.*Quantum"))
+    total(page, sum("type=f16" in case for case in matching(verdicts, "ABS")))
+
+
+def test_reload_keeps_the_page_and_removing_a_filter_keeps_the_focus(visit, sample_site):
+    page = visit(sample_site, "ops/MUL_MAT/?type_a=f16#cases")
+    page.get_by_role("button", name="Next").click()
+    page.reload()
+    expect(page.locator(".oa-explorer output")).to_contain_text("21 to 40")
+    page.get_by_role("button", name="type_a=f16 ✕").click()
+    expect(page.locator(".oa-explorer output")).to_be_focused()
+
+
+def test_the_link_to_copy_keeps_the_backend_and_the_filters(visit, sample_site):
+    page = visit(sample_site, "ops/ABS/?type=f16#vulkan")
+    share = page.locator("[data-share]")
+    expect(share).to_contain_text("https://example.org/atlas/ops/ABS/?type=f16#vulkan")
+    expect(share).to_contain_text("badges/ops/ABS/Vulkan.svg")

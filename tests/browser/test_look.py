@@ -10,8 +10,13 @@ from tests.support import build, row, write_tables
 PAGES = [
     "", "ops/", "ops/MUL_MAT/?type_a=q4_K", "backends/", "backends/Vulkan/", "types/",
     "types/q4_K/", "kv-cache/", "compare/", "gaps/", "changes/", "data/", "guide/",
-    "no/such/page/",
+    "models/", "models/gpt-oss-20b/?quant=Q8_0", "ops/CPY/", "no/such/page/",
 ]  # fmt: skip
+AXE_OPTIONS = {
+    "resultTypes": ["violations"],
+    # A cell shows "4/8" and is named "4 of 8 cases", which this rule takes for other words.
+    "rules": {"label-content-name-mismatch": {"enabled": False}},
+}
 
 
 @pytest.fixture
@@ -29,7 +34,7 @@ def overflows(page):
 @pytest.mark.parametrize("path", PAGES)
 def test_each_kind_of_page_is_accessible_and_fits(visit, richest_site, path, scheme):
     page = visit(richest_site, path, color_scheme=scheme)
-    violations = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    violations = Axe().run(page, options=AXE_OPTIONS).response["violations"]
     serious = [
         (v["id"], v["nodes"][0]["html"], v["nodes"][0]["failureSummary"])
         for v in violations
@@ -46,7 +51,11 @@ def test_each_kind_of_page_is_accessible_and_fits(visit, richest_site, path, sch
 
 @pytest.mark.parametrize("op", ["MUL_MAT", "FLASH_ATTN_EXT", "CPY"])
 def test_every_backend_is_on_an_ops_first_screen(visit, upstream_site, op):
-    expect(visit(upstream_site, f"ops/{op}/").locator("#zendnn")).to_be_in_viewport()
+    page = visit(upstream_site, f"ops/{op}/")
+    expect(page.locator(".oa-glance a")).to_have_count(11)
+    expect(page.locator(".oa-glance")).to_be_in_viewport(ratio=1)
+    page.locator(".oa-glance a").last.click()
+    expect(page.locator("#zendnn")).to_be_in_viewport()
 
 
 def test_fourteen_backends_fit(visit, tmp_path):

@@ -34,11 +34,12 @@ def grid_for(links: Links, index: OpIndex, backend: str, rule: Explanation | Non
     def having(key: str, names: list[Value]) -> int:
         return bitsets.union(index.values[key][name] for name in names)
 
-    def cell(cases: int, where: Filters, subject: str) -> Cell | None:
+    def cell(cases: int, where: Filters) -> Cell | None:
         if not cases & verdicts.probed:
             return None
         href = links.cases(index.op, backend, where=where)
-        return Cell(look(verdicts.tally(cases), as_percent=True), href, subject)
+        # The grid's headings name the types, and repeating them would double the page's size.
+        return Cell(look(verdicts.tally(cases), as_percent=True), href, backend)
 
     rows = []
     for ours in grid.rows:
@@ -51,11 +52,9 @@ def grid_for(links: Links, index: OpIndex, backend: str, rule: Explanation | Non
             if both & grid.same_type and len(ours) + len(theirs) > 2:
                 both &= ~grid.same_type
                 filters |= {"view.types": ["differ"]}
-            cells.append(cell(both, filters, f"{label} with {_label(theirs)}"))
+            cells.append(cell(both, filters))
         same = where | {"view.types": ["same"]}
-        rows.append(
-            Row(label, [*cells, cell(cases & grid.same_type, same, f"{label} with itself")])
-        )
+        rows.append(Row(label, [*cells, cell(cases & grid.same_type, same)]))
     first, second = (index.meanings[key].label or key for key in (grid.row_key, grid.column_key))
     return Grid((first, second), [*map(_label, grid.columns), "the same type"], rows, grid.rest)
 

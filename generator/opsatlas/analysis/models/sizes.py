@@ -4,12 +4,17 @@ Backends refuse by limits, so each refused case should lie outside the range of 
 some size. Say rows of up to 1,024 are accepted, and a row of 2,048 is refused. Then 4,096 is
 refused too, 256 is accepted, and 1,500 is unknown. If a refused case lies outside in two sizes,
 either may be the cause, and the answer is unknown unless both give the same.
+
+Kernels also refuse rows that their vectors do not divide. If the accepted rows are 4, 64 and 260,
+then refusing 33 says nothing against 128, which is a multiple of 4 as well.
 """
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.cases.index import OpIndex, as_number
 
 # Limits drawn around fewer accepted cases than this prove little.
@@ -59,7 +64,18 @@ def decide(
         if explained & ~unlike:
             return "no"
         no &= ~explained
+    for key in keys:
+        if (step := _common_step(index, key, yes)) and sizes[key] % step == 0:
+            refused = _probed(index, key, no).items()
+            no &= ~bitsets.union(cases for value, cases in refused if value % step)
     return "yes" if is_certain and not no else "unknown"
+
+
+def _common_step(index: OpIndex, key: str, yes: int) -> int:
+    """The largest power of two that divides all accepted values, or 0 if they are too few."""
+    accepted = _probed(index, key, yes)
+    divisor = math.gcd(*map(int, accepted)) if len(accepted) >= _ENOUGH_ACCEPTED else 0
+    return divisor & -divisor
 
 
 @lru_cache(maxsize=1024)
