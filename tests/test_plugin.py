@@ -57,6 +57,34 @@ def test_another_theme(host, tmp_path):
     assert "non-contiguous input" in (tmp_path / "site/ggml/matrix/ops/SILU/index.html").read_text()
 
 
+@pytest.mark.parametrize("order", [1, -1], ids=["before", "after"])
+def test_beside_other_plugins(host, tmp_path, order):
+    others = [{"minify": {"minify_html": True}}, "search", "tags"]
+    build_strictly(host(plugins=[*others, {"opsatlas": {"path": "ggml/matrix"}}][::order]))
+    assert "matrix" in Html((tmp_path / "site/ggml/matrix/index.html").read_text()).ids
+
+
+def test_a_warning_about_a_table_fails_a_strict_build(host, tmp_path):
+    write_tables(tmp_path / "docs/ops", CUDA="a log line\n" + csv_text(silu(True, False)))
+    with pytest.raises(MkDocsException, match="1 warnings"):
+        build_strictly(host())
+
+
+def test_overrides_of_the_theme_the_styles_and_an_image(host, tmp_path):
+    for name, text in {
+        "theme/main.html": '{% extends "base.html" %}{% block announce %}Ours{% endblock %}',
+        "assets/a.css": ":root { --oa-full: green; }",
+        "assets/logo.png": "an image",
+    }.items():
+        (tmp_path / "mine" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "mine" / name).write_text(text)
+    build_strictly(host({"templates": "mine"}))
+    site = tmp_path / "site/ggml/matrix"
+    assert "Ours" in (site / "index.html").read_text()
+    assert (site / "assets/opsatlas/opsatlas.css").read_text().endswith("green; }")
+    assert (site / "assets/opsatlas/logo.png").read_text() == "an image"
+
+
 def test_links_among_the_tables_are_not_published(host, tmp_path):
     (tmp_path / "secret").mkdir()
     (tmp_path / "secret/key.md").write_text("hunter2")
@@ -123,6 +151,12 @@ def test_serve_follows_tables_and_templates_and_survives_a_bad_table(host, tmp_p
             assert shows("1 of 2")
             write_tables(tmp_path / "docs/ops", CUDA=silu(True, True, False))
             assert shows("2 of 3")
+            (tmp_path / "docs/ops").rename(tmp_path / "away")
+            assert shows("no such file or folder")
+            write_tables(tmp_path / "docs/ops", CUDA=silu(True, True, True, False))
+            assert shows("3 of 4")
+            (tmp_path / "mine/pages/op.md.jinja").write_text("{{ 1 + op.name }}")
+            assert shows("op.md.jinja:1: TypeError")
             (tmp_path / "mine/pages/op.md.jinja").write_text("# Mine: {{ op.name }}")
             assert shows("Mine: SILU")
         finally:

@@ -64,18 +64,21 @@ def decide(
         if explained & ~unlike:
             return "no"
         no &= ~explained
-    for key in keys:
-        if (step := _common_step(index, key, yes)) and sizes[key] % step == 0:
-            refused = _probed(index, key, no).items()
-            no &= ~bitsets.union(cases for value, cases in refused if value % step)
+    for key, step, misfits in _steps(index, yes, keys) if is_certain and no else ():
+        no &= ~misfits if sizes[key] % step == 0 else no
     return "yes" if is_certain and not no else "unknown"
 
 
-def _common_step(index: OpIndex, key: str, yes: int) -> int:
-    """The largest power of two that divides all accepted values, or 0 if they are too few."""
-    accepted = _probed(index, key, yes)
-    divisor = math.gcd(*map(int, accepted)) if len(accepted) >= _ENOUGH_ACCEPTED else 0
-    return divisor & -divisor
+@lru_cache(maxsize=1024)
+def _steps(index: OpIndex, yes: int, keys: tuple[str, ...]) -> list[tuple[str, int, int]]:
+    """Keys with a power of two that divides all accepted values, and the cases that it does not."""
+    steps = []
+    for key in keys:
+        if len(accepted := _probed(index, key, yes)) >= _ENOUGH_ACCEPTED:
+            divisor = math.gcd(*map(int, accepted))
+            step, probed = divisor & -divisor or 1, _probed(index, key, index.everything)
+            steps.append((key, step, bitsets.union(c for n, c in probed.items() if n % step)))
+    return steps
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+from tests import oracle
+from tests.support import DATA, SAMPLE, cli, process
+
+
+def cells(*arguments):
+    result = cli("show", *arguments, "--format", "json")
+    assert result.status == 0, result.err
+    return json.loads(result.out)["cells"]
+
+
+def test_counts_and_rules_are_within_the_filter():
+    cases = {
+        params: verdict
+        for (backend, op, params), verdict in oracle.verdicts(SAMPLE).items()
+        if (backend, op) == ("Vulkan", "MUL_MAT") and params.startswith("type_a=q4_K,")
+    }
+    [cell] = cells(SAMPLE, "--op", "mul_mat", "--backend", "VULKAN", "--where", "type_a=Q4_k")
+    assert (cell["supported"], cell["probed"]) == ([*cases.values()].count("yes"), len(cases))
+    if cell["status"] == "partial":
+        assert {case: oracle.predict(cell["rule"], case) for case in cases} == cases
+
+
+@pytest.mark.parametrize("status", ["full", "partial", "none", "unprobed"])
+def test_a_status_selects_its_cells(status):
+    expected = oracle.cells(oracle.verdicts(SAMPLE))
+    found = cells(SAMPLE, "--status", status, "--backend", "vulkan", "--backend", "webgpu")
+    assert {(cell["op"], cell["backend"]) for cell in found} == {
+        (op, name)
+        for op, row in expected.items()
+        for name in ("Vulkan", "WebGPU")
+        if row[name]["status"] == status
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [(["--op", "MUL_MATT"], "MUL_MAT"), (["--op", "ABS", "--where", "colour=red"], "colour")],
+)
+def test_an_unknown_name_is_an_error(options, named):
+    status, out, err = cli("show", SAMPLE, *options)
+    assert (status, out, named in err) == (2, "", True)
+
+
+def test_standard_input_is_one_table():
+    piped = process("show", "-", "--op", "abs", input=(DATA / "clean.csv").read_text())
+    assert piped.out.split("[")[0].split() == (
+        cli("show", DATA / "clean.csv", "--op", "abs").out.split("[")[0].split()
+    )
