@@ -51,6 +51,12 @@ def launch_chromium(playwright):
     return None
 
 
+def launch_firefox(playwright):
+    """The system's own Firefox, driven through WebDriver BiDi; None if there is none."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    return path and playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+
+
 def free_address():
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))

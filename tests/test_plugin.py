@@ -9,7 +9,7 @@ from mkdocs.exceptions import MkDocsException
 
 from tests.oracle import Html, broken_links
 from tests.serving import fetch, free_address, wait_for
-from tests.support import ROOT, contents, process, silu, write_tables
+from tests.support import ROOT, contents, csv_text, process, silu, write_tables
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from collections import Counter
 
 import pytest
 
+from opsatlas.analysis.cases.syntax import parse_node
 from opsatlas.analysis.models.forecast import Setting
 from opsatlas.analysis.models.judge import Judge
 from opsatlas.analysis.models.outcomes import op_names
 from opsatlas.analysis.models.outlook import Outlook, all_models
-from opsatlas.catalog.tensors import parse_node
 from tests.real_tables import atlas_of
 from tests.support import DATA, SAMPLE, api, cli, export, row, write_tables
 
@@ -31,7 +31,7 @@ def test_no_node_is_inferred_wrongly(request, outside_data):
     backends = list(nodes[0])[2:]
     judge, counts = Judge(atlas.indexes, backends), Counter()
     for node in nodes:
-        doubts = dict(judge.doubts(parse_node(node["op_name"], node["op_params"])))
+        doubts = dict(judge.doubts(parse_node(node["op_name"], node["op_params"])[1]))
         for name in backends:
             ours = doubts[name].verdict if name in doubts else "yes"
             counts["right" if ours == node[name] else ours if ours == "unknown" else "wrong"] += 1

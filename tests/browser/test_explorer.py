@@ -66,6 +66,7 @@ def test_a_heatmap_figure_leads_to_its_cases_and_back(visit, sample_site, verdic
     total(page, len(matching(verdicts, "MUL_MAT")))
 
 
+@pytest.mark.chromium
 def test_old_spellings_in_links_and_commands(visit, tmp_path):
     old, new = "mask=1,type_KV=q8_0", "mask=1,sinks=0,type_K=q8_0,type_V=q8_0"
     rows = [row("FLASH_ATTN_EXT", old, False), row("FLASH_ATTN_EXT", new, True, "SYCL")]

@@ -30,6 +30,7 @@ def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
 
 
+@pytest.mark.chromium
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("path", PAGES)
 def test_each_kind_of_page_is_accessible_and_fits(visit, richest_site, path, scheme):
@@ -93,6 +94,7 @@ def test_on_a_phone_headings_follow_the_page_and_verdicts_come_first(visit, samp
     assert page.locator(".oa-cases th", has_text="ZenDNN").bounding_box()["x"] < 390
 
 
+@pytest.mark.chromium
 def test_without_javascript(visit, sample_site):
     page = visit(sample_site, java_script_enabled=False)
     expect(page.get_by_placeholder("Filter ops")).to_be_hidden()
@@ -102,6 +104,7 @@ def test_without_javascript(visit, sample_site):
     expect(page.locator("#vulkan .oa-copy code")).to_be_visible()
 
 
+@pytest.mark.chromium
 def test_forced_colours_keep_statuses_apart(visit, sample_site):
     page = visit(sample_site, forced_colors="active")
     marks = {

@@ -33,6 +33,7 @@ def test_selectors_live_in_the_address_and_lead_to_the_models_page(
         expect(page.locator(f"tr#{name.lower()}")).to_contain_text(sentence)
 
 
+@pytest.mark.chromium
 def test_the_usual_choice_needs_no_javascript(visit, sample_site):
     page = visit(sample_site, "models/qwen3-8b/", java_script_enabled=False)
     expect(page.locator("tr#cpu")).to_contain_text("Runs whole")

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -65,6 +66,7 @@ def test_home_filters_live_in_the_address(visit, sample_site):
         page.reload()
 
 
+@pytest.mark.chromium
 def test_copying_a_link_for_a_pr(visit, sample_site):
     page = visit(sample_site, "ops/ROPE/")
     page.get_by_role("button", name="Copy the Markdown link").click()

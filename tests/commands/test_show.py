@@ -46,7 +46,6 @@ def test_an_unknown_name_is_an_error(options, named):
 
 
 def test_standard_input_is_one_table():
-    piped = process("show", "-", "--op", "abs", input=(DATA / "clean.csv").read_text())
-    assert piped.out.split("[")[0].split() == (
-        cli("show", DATA / "clean.csv", "--op", "abs").out.split("[")[0].split()
-    )
+    table = DATA / "clean.csv"
+    piped = process("show", "-", "--format", "json", input=table.read_text())
+    assert json.loads(piped.out)["cells"] == cells(table)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import sys
 import pytest
 
 from opsatlas.sources import urls
+from tests.serving import static_site
 from tests.support import cli, contents, marks, process, silu
 
 
@@ -127,3 +129,35 @@ def test_a_source_cannot_pass_options_to_git(history, tmp_path, source):
     spec = source.format(repo=history.path, url=history.path.as_uri(), mark=mark)
     assert cli("table", "--", spec).status == 2
     assert not mark.exists()
+
+
+def test_a_stray_file_does_not_cost_the_offline_copy(history, cache, tmp_path):
+    url = history.path.as_uri()
+    assert marks(process("table", url)) == "🟡|✅|"
+    [mirror] = (cache / "git").glob("*.git")
+    (mirror / "objects/pack/.DS_Store").write_text("stray")
+    history.path.rename(tmp_path / "gone")
+    assert marks(process("table", url)) == "🟡|✅|"
+
+
+def test_the_users_default_hash_does_not_matter(history, cache):
+    assert (
+        marks(process("table", history.path.as_uri(), env={"GIT_DEFAULT_HASH": "sha256"}))
+        == "🟡|✅|"
+    )
+
+
+def test_a_remote_on_a_static_server(history, cache, tmp_path):
+    history.git("clone", "--bare", ".", tmp_path / "www/a.git")
+    history.git("-C", tmp_path / "www/a.git", "update-server-info")
+    (tmp_path / "www/404.html").touch()
+    with static_site(tmp_path / "www") as root:
+        for _ in range(2):
+            assert marks(process("table", f"{root}a.git", timeout=60)) == "🟡|✅|"
+
+
+def test_a_mirror_that_was_not_used_for_long_is_removed(history, cache):
+    (old := cache / "git/old.git").mkdir(parents=True)
+    os.utime(old, (0, 0))
+    assert marks(process("table", history.path.as_uri())) == "🟡|✅|"
+    assert not old.exists()
