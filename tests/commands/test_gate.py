@@ -1,4 +1,4 @@
-"""`diff --fail-on-loss` fails on every loss, whatever else the suite changed, and on nothing else."""
+"""`diff --fail-on-loss` fails on every loss, whatever the suite changed, and on nothing else."""
 
 import itertools
 import json
