@@ -40,7 +40,7 @@ runs:
     - id: python
       uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
       with:
-        python-version: "3.11"
+        python-version: "3.15"
         update-environment: false
 
     - name: Install opsatlas

@@ -8,7 +8,7 @@ import nox
 
 nox.options.reuse_existing_virtualenvs = True
 
-BIOME = "@biomejs/biome@2.6.12"
+BIOME = "@biomejs/biome@2.6.13"
 
 
 def install(session: nox.Session) -> None:

@@ -26,7 +26,11 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
         with:
-          python-version: "3.11"
+          python-version: "3.15"
+      - uses: actions/setup-node@48b55a011bda9f5d6aeb4c2d9c7362e8dae4041e # v6.4.0
+        with:
+          node-version-file: .node-version
+          package-manager-cache: false
       - name: Run the checks
         run: bash .ci/run
 
@@ -38,8 +42,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: windows-latest, python: "3.11" }
-          - { os: macos-latest, python: "3.11" }
+          - { os: windows-latest, python: "3.15" }
+          - { os: macos-latest, python: "3.15" }
           - { os: ubuntu-latest, python: "3.x" }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
@@ -53,9 +57,11 @@ jobs:
       - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
         with:
           python-version: ${{ matrix.python }}
+      - uses: actions/setup-node@48b55a011bda9f5d6aeb4c2d9c7362e8dae4041e # v6.4.0
+        with:
+          node-version-file: .node-version
+          package-manager-cache: false
       - name: Run the tests
-        env:
-          PYTHONUTF8: "1"
         run: |
           python -m pip install nox
           python -m nox -s tests wheel -- --numprocesses=auto --ignore=tests/test_workflows.py

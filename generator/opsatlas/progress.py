@@ -2,9 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def status(message: str = "") -> None:
@@ -13,7 +10,7 @@ def status(message: str = "") -> None:
         print(f"\r\x1b[K{message}", end="", file=sys.stderr, flush=True)
 
 
-def counted(label: str, items: Sequence[T]) -> Iterator[T]:
+def counted[T](label: str, items: Sequence[T]) -> Iterator[T]:
     try:
         for number, item in enumerate(items, 1):
             status(f"{label} {number}/{len(items)}")

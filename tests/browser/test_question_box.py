@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support import DATA, build
 
+READY = "html[data-opsatlas=ready]"
 LOGS = list(csv.DictReader((DATA / "pasted-logs.tsv").read_text().splitlines(), delimiter="\t"))
 
 
@@ -17,6 +18,7 @@ def named_site(renamed_sample, tmp_path_factory):
 
 
 def ask(page, question):
+    page.wait_for_selector(READY)
     page.get_by_role("searchbox", name="An op, a type").fill(question)
     page.keyboard.press("Enter")
 
@@ -62,6 +64,7 @@ def test_any_spelling_of_a_question(visit, sample_site):
         page.goto("")
         ask(page, question)
         expect(page).to_have_url(page.root + url)
+        page.wait_for_selector(READY)
     page.goto("")
     for question, reply in {
         "UNARY": "GELU_ERF",

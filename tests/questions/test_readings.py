@@ -58,7 +58,6 @@ def readings(renamed_sample, tmp_path_factory):
     assets = (
         export(renamed_sample, tmp_path_factory.mktemp("questions") / "out") / "assets/opsatlas"
     )
-    (assets / "package.json").write_text('{"type": "module"}')
     command = [node, Path(__file__).with_name("read.mjs"), assets]
     found = subprocess.check_output(command, input=json.dumps([*READINGS]), text=True)
     return dict(zip(READINGS, json.loads(found), strict=True))

@@ -38,7 +38,7 @@ def describe(node: Node) -> Description | None:
     """The node in the suite's keys, or None if the catalog cannot describe it."""
     try:
         return _DESCRIBERS[node.op](node)
-    except (LookupError, ValueError, ZeroDivisionError):
+    except LookupError, ValueError, ZeroDivisionError:
         # The op is unknown, or the node has other sources than the op is known to take.
         return None
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Sequence, Set
 from dataclasses import dataclass
-from typing import TypeVar
 
 from opsatlas.analysis import findings
 from opsatlas.analysis.atlas import Atlas
@@ -18,8 +17,6 @@ from opsatlas.sources.model import STANDARD_INPUT, TABLES_FOLDER, Source
 from opsatlas.tables.collection import Collection, Remembered, no_tables, read_what_can_be
 from opsatlas.tables.findings import Finding
 from opsatlas.tables.runs import Run
-
-File = TypeVar("File", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -139,7 +136,7 @@ def _same_place(empty: Source, other: Source) -> bool:
     return here.only == there.only and there.folder in {here.folder, here.path(TABLES_FOLDER)}
 
 
-def differing(
+def differing[File: Hashable](
     old: list[File], new: list[File], backends_of: Callable[[File], Set[str]]
 ) -> tuple[list[File], list[File]]:
     """The files to compare: those that changed, and any that share a backend with one of them."""

@@ -3,13 +3,10 @@
 import difflib
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import TypeVar
 
 from opsatlas.analysis.cases.columns import Column
 from opsatlas.catalog import ops
 from opsatlas.errors import InputError, printable
-
-AnyColumn = TypeVar("AnyColumn", bound=Column)
 
 _MOST_LISTED = 40
 
@@ -26,7 +23,9 @@ def find_ops(names: Sequence[str], probed: Collection[str]) -> set[str]:
     return found
 
 
-def find_columns(names: Sequence[str], columns: Sequence[AnyColumn]) -> list[AnyColumn]:
+def find_columns[AnyColumn: Column](
+    names: Sequence[str], columns: Sequence[AnyColumn]
+) -> list[AnyColumn]:
     """The columns of these names, or all of them if no name is given."""
     for name in names:
         if not any(column.is_called(name) for column in columns):

@@ -57,7 +57,7 @@ class Entry:
     """Equal for two entries only if their contents are."""
     read: Callable[[], bytes] = field(compare=False)
 
-    def is_same(self, other: "Entry") -> bool:
+    def is_same(self, other: Entry) -> bool:
         """Whether two files have the same contents."""
         if self.version == other.version:
             return True

@@ -17,9 +17,9 @@ class Version:
     commit: LogEntry
     folder: str
     """Where that commit has it: empty, or ending in a slash."""
-    replaced: list["Version"] = field(repr=False)
+    replaced: list[Version] = field(repr=False)
     """The file's contents before the commit: two after a merge of edits, none for a new file."""
-    donors: list["Version"] = field(repr=False)
+    donors: list[Version] = field(repr=False)
     """Versions of other files that its rows may have been moved from."""
 
 

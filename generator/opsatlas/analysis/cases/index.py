@@ -40,7 +40,7 @@ class Verdicts(NamedTuple):
         """The cases that have any verdict."""
         return self.yes | self.no | self.conflict
 
-    def within(self, cases: int) -> "Verdicts":
+    def within(self, cases: int) -> Verdicts:
         """The verdicts on these cases alone."""
         return Verdicts(*[each & cases for each in self])
 

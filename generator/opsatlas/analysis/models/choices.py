@@ -3,14 +3,11 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product, starmap
-from typing import TypeVar
 
 from opsatlas.analysis.models.forecast import Forecast, Setting
 from opsatlas.analysis.models.graphs import Model
 from opsatlas.analysis.models.outcomes import Obstacle, Outcome
 from opsatlas.catalog import quants
-
-State = TypeVar("State", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,7 @@ def _noteworthy(obstacles: tuple[Obstacle, ...]) -> tuple[Obstacle, ...]:
     return tuple(each for each in obstacles if each.answer.failing or each.measured)
 
 
-def _classes(states: Iterable[State]) -> tuple[list[int], list[State]]:
+def _classes[State: Hashable](states: Iterable[State]) -> tuple[list[int], list[State]]:
     """A number for each state, equal for equal states; and the distinct states."""
     numbers: dict[State, int] = {}
     return [numbers.setdefault(state, len(numbers)) for state in states], list(numbers)

@@ -59,7 +59,7 @@ class Feature:
     key: str
     meaning: Param
     sets: dict[Value, int]
-    _lists: "dict[tuple[Value, ...], Condition]" = field(default_factory=dict)
+    _lists: dict[tuple[Value, ...], Condition] = field(default_factory=dict)
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -114,18 +114,18 @@ class Feature:
         is_shape = self.meaning.kind != "type" and not self.scale
         return cost + _WHOLE_SHAPE_COST * is_shape
 
-    def among(self, chosen: tuple[Value, ...]) -> "Condition | None":
+    def among(self, chosen: tuple[Value, ...]) -> Condition | None:
         """The condition "is one of these values", unless the list is too long."""
         if chosen not in self._lists and (cost := self.list_cost(chosen)) is not None:
             cases = bitsets.union(map(self.sets.__getitem__, chosen))
             self._lists[chosen] = Condition(self, "among", chosen, cases, cost)
         return self._lists.get(chosen)
 
-    def at_most(self, step: int) -> "Condition":
+    def at_most(self, step: int) -> Condition:
         """The condition "is no larger than this step of `scale`"."""
         return Condition(self, "max", (self.scale[step],), self.up_to[step], self.bound_cost)
 
-    def at_least(self, step: int) -> "Condition":
+    def at_least(self, step: int) -> Condition:
         """The condition "is no smaller than this step of `scale`"."""
         cases = self.up_to[-1] ^ self.up_to[step - 1] if step else self.up_to[-1]
         # Sizes are usually limited from above, and broadcasts refused from 2 up.

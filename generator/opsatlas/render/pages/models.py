@@ -5,7 +5,7 @@ quantisations and of cache types with an answer for each pair, from which a scri
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from opsatlas.analysis.backends import Backend
 from opsatlas.analysis.models.choices import Choices, choices_of, nearest_running
@@ -19,8 +19,6 @@ from opsatlas.render.files.api import dumps
 from opsatlas.render.heatmap import Cell, Group, Look, Row
 from opsatlas.render.model_verdicts import Reason, Verdict, Verdicts
 from opsatlas.render.page import DATA_FOLDER, Context, Page
-
-Thing = TypeVar("Thing", bound=Hashable)
 
 
 class Standing(NamedTuple):
@@ -52,7 +50,7 @@ class _Answers(NamedTuple):
         }
 
 
-class _Numbering(Generic[Thing]):
+class _Numbering[Thing: Hashable]:
     """Gives each distinct thing a number, so that the data need hold it only once."""
 
     def __init__(self) -> None:
