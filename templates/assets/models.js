@@ -42,7 +42,8 @@ function drawAllModels({ looks, models }, quant, cache, query) {
 function drawOneModel({ verdicts, reasons, advice, columns }, quant, cache, query) {
   const rows = document.querySelectorAll(".oa-outcomes tbody tr");
   for (const [at, column] of columns.entries()) {
-    const [look, numbers] = verdicts[answerNumber(column, quant.selectedIndex, cache.selectedIndex)];
+    const [look, numbers] =
+      verdicts[answerNumber(column, quant.selectedIndex, cache.selectedIndex)];
     const own = numbers.map((number) => reasons[number]);
     const place = quant.selectedIndex * cache.length + cache.selectedIndex;
     fillOutcome(rows[at], look, own, advice[column.advice[place]] ?? "");

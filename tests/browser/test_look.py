@@ -88,7 +88,7 @@ def test_headings_stay_in_view(visit, sample_site, width):
 def test_on_a_phone_headings_follow_the_page_and_verdicts_come_first(visit, sample_site):
     page = visit(sample_site, width=390)
     page.evaluate("scrollTo(0, 600)")
-    expect(page.get_by_role("columnheader", name="BLAS")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("columnheader", name="CPU")).to_be_in_viewport(ratio=1)
     page.goto("ops/FLASH_ATTN_EXT/?hsk=64#cases")
     page.locator(".oa-explorer output").scroll_into_view_if_needed()
     assert page.locator(".oa-cases th", has_text="ZenDNN").bounding_box()["x"] < 390
