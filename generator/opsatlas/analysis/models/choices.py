@@ -2,12 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product, starmap
 
 from opsatlas.analysis.models.forecast import Forecast, Setting
 from opsatlas.analysis.models.graphs import Model
 from opsatlas.analysis.models.outcomes import Obstacle, Outcome
 from opsatlas.catalog import quants
+
+type Classes = tuple[tuple[str | None, int], ...]
+"""Each quantisation or cache type, with the number of its class."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +55,19 @@ def choices_of(forecast: Forecast, column: str) -> Choices:
         of_caches = [(_noteworthy(each), cache) for each, cache in of_caches]
     quant_classes, weights = _classes(of_quants)
     cache_classes, states = _classes(of_caches)
+    # What keeps a model from starting does so whatever its weights are.
+    alone = [forecast.outcome_of(column, (), state) for state in states]
+    outcomes = [
+        [
+            first if first.kind == "fails" else forecast.outcome_of(column, each, state)
+            for state, first in zip(states, alone, strict=True)
+        ]
+        for each in weights
+    ]
     return Choices(
         dict(zip(names, quant_classes, strict=True)),
         dict(zip(caches, cache_classes, strict=True)),
-        [[forecast.outcome_of(column, each, state) for state in states] for each in weights],
+        outcomes,
     )
 
 
@@ -77,20 +90,30 @@ def nearest_running(model: Model, choices: Choices) -> dict[Setting, Setting]:
     running = choices.running()
     if len(running) in {0, len(choices.outcomes) * len(choices.outcomes[0])}:
         return {}
-    names, caches = list(choices.quants), list(choices.caches)
-    offered = [name for name in names if name and _suits(model, name)]
+    offered = tuple(name for name in choices.quants if name and _suits(model, name))
+    return _nearest(tuple(choices.quants.items()), tuple(choices.caches.items()), running, offered)
+
+
+@lru_cache(maxsize=256)
+def _nearest(
+    of_quants: Classes,
+    of_caches: Classes,
+    running: frozenset[tuple[int, int]],
+    offered: tuple[str, ...],
+) -> dict[Setting, Setting]:
+    """Most models divide the choices alike on one backend, so the search is remembered."""
+    quant_class, cache_class = dict(of_quants), dict(of_caches)
+    names, caches = list(quant_class), list(cache_class)
 
     def by_distance(start: str | None, order: list[str | None], among: Sequence[str]) -> list[str]:
         return sorted(among, key=lambda name: abs(order.index(name) - order.index(start)))
 
     # Only the nearest member of each class matters.
-    near_quants = {q: _firsts(by_distance(q, names, offered), choices.quants) for q in names}
-    near_caches = {
-        c: _firsts(by_distance(c, caches, quants.caches()), choices.caches) for c in caches
-    }
+    near_quants = {q: _firsts(by_distance(q, names, offered), quant_class) for q in names}
+    near_caches = {c: _firsts(by_distance(c, caches, quants.caches()), cache_class) for c in caches}
     found = {}
     for quant, cache in product(names, caches):
-        if (choices.quants[quant], choices.caches[cache]) in running:
+        if (quant_class[quant], cache_class[cache]) in running:
             continue
         other_quants, other_caches = near_quants[quant], near_caches[cache]
         for candidates in (
@@ -98,9 +121,7 @@ def nearest_running(model: Model, choices: Choices) -> dict[Setting, Setting]:
             product(other_quants, [cache]),
             product(other_quants, other_caches),
         ):
-            fits = (
-                c for c in candidates if (choices.quants[c[0]], choices.caches[c[1]]) in running
-            )
+            fits = (c for c in candidates if (quant_class[c[0]], cache_class[c[1]]) in running)
             if nearest := next(fits, None):
                 found[Setting(quant, cache)] = Setting(*nearest)
                 break

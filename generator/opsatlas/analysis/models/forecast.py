@@ -43,6 +43,7 @@ class Forecast:
     def __init__(self, model: Model, judge: Judge, columns: Mapping[str, Column]) -> None:
         """`columns` are by the name that the judge knows them by."""
         self.model, self.columns, self._judge = model, columns, judge
+        self._without_substitute = frozenset(model.without_substitute)
         self._measured = _assign(model.measured, columns)
         self._weights: dict[tuple[str, str, int], list[Need]] = defaultdict(list)
         self._cache_needs: list[Need] = []
@@ -55,7 +56,6 @@ class Forecast:
                 self._cache_needs.append(need)
             elif need.role != "input":
                 self._other_needs.append(need)
-        self._outcomes: dict[tuple[str, tuple[Obstacle, ...], Cache], Outcome] = {}
         self._by_weight_type: dict[tuple[object, ...], Obstacles] = {}
         self._by_quant: dict[str | None, Obstacles] = {}
         self._by_cache: dict[str | None, Obstacles] = {}
@@ -90,16 +90,11 @@ class Forecast:
     ) -> Outcome:
         """The outcome on a column for two such states."""
         of_cache, cache = cache_state
-        key = name, weights + of_cache + self._fixed.get(name, ()), cache
-        if key not in self._outcomes:
-            self._outcomes[key] = self._decide(*key)
-        return self._outcomes[key]
-
-    def _decide(self, name: str, obstacles: tuple[Obstacle, ...], cache: Cache) -> Outcome:
+        obstacles = weights + of_cache + self._fixed.get(name, ())
         column = self.columns[name]
         if column.accelerator:
             return outcomes.beside_the_cpu(obstacles, cache)
-        outcome = outcomes.decide(obstacles, cache, self.model.without_substitute)
+        outcome = self._judge.decide(obstacles, cache, self._without_substitute)
         is_measured = name in self._measured and all(each.measured for each in obstacles)
         return outcomes.from_an_excerpt(outcome) if column.excerpt and not is_measured else outcome
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import OpIndex
 from opsatlas.analysis.models.inference import Inference, Inferrer, Sizes, Traits, split
-from opsatlas.analysis.models.outcomes import Obstacle
+from opsatlas.analysis.models.outcomes import Obstacle, decide
 from opsatlas.catalog import nodes
 from opsatlas.catalog.tensors import Node
 
@@ -29,6 +29,8 @@ class Judge:
         self.indexes, self.columns = indexes, columns
         self.obstacle = cache(Obstacle)
         """Makes an Obstacle, or returns the equal one that was made before."""
+        self.decide = cache(decide)
+        """`outcomes.decide`, which many models and choices ask the same of."""
         self._inferrers: dict[tuple[str, str], Inferrer] = {}
         self._described: dict[Node, tuple[Traits, Sizes] | None] = {}
         self._by_traits: dict[tuple[str, Traits], _ByTraits] = {}

@@ -60,7 +60,9 @@ def op_names(obstacles: Iterable[Obstacle]) -> list[str]:
     return sorted({obstacle.op for obstacle in obstacles})
 
 
-def decide(obstacles: tuple[Obstacle, ...], cache: Cache, without_substitute: set[str]) -> Outcome:
+def decide(
+    obstacles: tuple[Obstacle, ...], cache: Cache, without_substitute: frozenset[str]
+) -> Outcome:
     """The outcome on a backend that runs whole models.
 
     Where it is unknown whether a fused op is accepted, both graphs are tried, and only what holds
