@@ -21,6 +21,18 @@ CLICK_EACH_FILTER = """async () => {
   }
   return times;
 }"""
+CHOOSE_EACH_QUANTISATION = """async () => {
+  const [times, select] = [[], document.querySelector("select[name=quant]")];
+  for (const option of select.options) {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    const start = performance.now();
+    option.selected = true;
+    select.dispatchEvent(new Event("input", { bubbles: true }));
+    document.body.getBoundingClientRect();
+    times.push(performance.now() - start);
+  }
+  return times;
+}"""
 
 
 def flip_verdicts(table):
@@ -48,11 +60,16 @@ def rebuild_seconds(project, rounds):
     return seconds
 
 
-def filter_milliseconds(site):
+def browser_milliseconds(site):
     with sync_playwright() as playwright, static_site(site) as root:
         if not (browser := launch_chromium(playwright)):
-            return []
-        page = browser.new_page()
-        page.goto(f"{root}ops/FLASH_ATTN_EXT/#cases")
-        page.wait_for_selector(".oa-cases")
-        return page.evaluate(CLICK_EACH_FILTER)
+            return {}
+        page, times = browser.new_page(), {}
+        for path, script in {
+            "ops/FLASH_ATTN_EXT/#cases": CLICK_EACH_FILTER,
+            "models/": CHOOSE_EACH_QUANTISATION,
+        }.items():
+            page.goto(root + path)
+            page.wait_for_selector("html[data-opsatlas=ready]")
+            times[path] = page.evaluate(script)
+        return times

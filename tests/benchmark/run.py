@@ -73,6 +73,9 @@ def jobs_on(name, tables, work, limits):
         "mkdocs build": Job([BIN / "mkdocs", "build", "-f", out / "mkdocs.yml"], site),
         "export": Job([opsatlas, "export", tables, "-d", out / "export", "--no-history"], site),
         "table": Job([opsatlas, "table", tables], table),
+        "show SILU": Job([opsatlas, "show", tables, "--op", "SILU"], table),
+        "show MUL_MAT": Job([opsatlas, "show", tables, "--op", "MUL_MAT"], table),
+        "model": Job([opsatlas, "model", "qwen3-8b", tables], table),
         "check": Job([opsatlas, "check", tables], table),
         "diff": Job([opsatlas, "diff", tables, changed], table),
     }
@@ -81,15 +84,21 @@ def jobs_on(name, tables, work, limits):
     return {f"{name}: {label}": job for label, job in jobs.items()}
 
 
+def november_jobs(data, work):
+    shutil.unpack_archive(data / "upstream-2026-11.tar.xz", work)
+    limits = {"build": 1 / 9, "show SILU": 1 / 1.5, "show MUL_MAT": 1 / 1.5, "model": 1}
+    return jobs_on("november", work / "upstream-2026-11", work, limits)
+
+
 def history_jobs(data, work):
     checkout = work / "llama.cpp"
     subprocess.run(["git", "clone", "-q", data / "upstream-history.bundle", checkout], check=True)
     build = [BIN / "opsatlas", "build", checkout, "-d", work / "with-history"]
     diff = [BIN / "opsatlas", "diff", f"{checkout}#pr-24215^", f"{checkout}#pr-24215"]
     return {
-        "history: diff of one PR": Job(diff, "upstream: baseline table", 1.5),
+        "history: diff of one PR": Job(diff, "june: baseline table", 1.5),
         "history: build --no-history": Job([*build, "--no-history"]),
-        "history: build, cold": Job(build, "upstream: baseline plain", 1),
+        "history: build, cold": Job(build, "june: baseline plain", 1),
         "history: build, cached": Job(build, "history: build --no-history", 1.25, warm=True),
     }
 
@@ -119,24 +128,25 @@ def print_sizes(folder):
             for site in ("built", "plain/site")
         )
         print(f"| {label} | {ours / 1000:,.0f} | {plain / 1000:,.0f} |")
-    patterns = (
-        "ops/FLASH_ATTN_EXT/*",
-        "assets/opsatlas/*.*",
-        "assets/opsatlas/data/cases/FLASH_ATTN_EXT.json",
-    )
-    zipped = sum(
-        len(gzip.compress(f.read_bytes())) for p in patterns for f in (folder / "built").glob(p)
-    )
-    print(f"| FLASH_ATTN_EXT with its data, styles and scripts, gzipped | {zipped / 1000:,.0f} | |")
+    for page, data in {"ops/FLASH_ATTN_EXT": "cases/FLASH_ATTN_EXT", "models": "models"}.items():
+        patterns = (
+            f"{page}/index.html",
+            "assets/opsatlas/*.*",
+            f"assets/opsatlas/data/{data}.json",
+        )
+        files = (file for pattern in patterns for file in (folder / "built").glob(pattern))
+        zipped = sum(len(gzip.compress(file.read_bytes())) for file in files)
+        print(f"| {page} with its data, styles and scripts, gzipped | {zipped / 1000:,.0f} | |")
 
 
 def main(work, rounds):
     os.environ["OPSATLAS_CACHE"] = str(work / "cache")
     data = os.environ.get("OPSATLAS_TEST_DATA")
-    usual, tables = ("upstream", Path(data, "upstream").resolve()) if data else ("sample", SAMPLE)
+    usual, tables = ("june", Path(data, "upstream").resolve()) if data else ("sample", SAMPLE)
     jobs = jobs_on("sample", SAMPLE, work, {})
     if data:
-        jobs |= jobs_on(usual, tables, work, {"build": 1 / 4, "table": 1 / 1.2})
+        jobs |= jobs_on(usual, tables, work, {"build": 1 / 6, "table": 1 / 2})
+        jobs |= november_jobs(Path(data), work)
         jobs |= history_jobs(Path(data), work)
     subprocess.run([*BASELINE, "tenfold", tables, work / "tenfold-tables"], check=True)
     limits = {"usual build": f"{usual}: build"} | ({"build": 5, "table": 1 / 4} if data else {})
@@ -145,19 +155,19 @@ def main(work, rounds):
         print(f"Round {number} of {rounds}", file=sys.stderr)
         for job in jobs.values():
             job.run(work / "cache")
-    names = dict.fromkeys(("sample", usual, "tenfold"))
+    names = dict.fromkeys(("sample", usual, "november" if data else usual, "tenfold"))
     for name in names:
         seconds = interactive.rebuild_seconds(work / name, max(rounds, 5))
-        limit = 0.75 if name == "upstream" else None
+        limit = 0.75 if name == "november" else None
         jobs[f"{name}: serve, table saved to page rebuilt"] = Job(
             [], f"{name}: build", limit, seconds=seconds
         )
     missed = print_times(jobs)
-    print_sizes(work / usual)
-    print("\n| Explorer filter on FLASH_ATTN_EXT | Median, ms | Slowest, ms |\n|---|--:|--:|")
+    print_sizes(work / ("november" if data else usual))
+    print("\n| In a browser | Median, ms | Slowest, ms |\n|---|--:|--:|")
     for name in names:
-        if times := interactive.filter_milliseconds(work / name / "built"):
-            print(f"| {name} | {statistics.median(times):.0f} | {max(times):.0f} |")
+        for label, times in interactive.browser_milliseconds(work / name / "built").items():
+            print(f"| {name}: {label} | {statistics.median(times):.0f} | {max(times):.0f} |")
     return missed
 
 

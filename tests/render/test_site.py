@@ -48,6 +48,13 @@ def test_the_site_is_small_and_has_no_raw_tables(built):
     assert not [*site.rglob("*.csv"), *site.rglob("*.toml"), *site.glob("manual")]
 
 
+def test_novembers_pages_stay_small(november_site):
+    assert max(page.stat().st_size for page in november_site.glob("ops/*/index.html")) <= 120_000
+    models = [november_site / "models/index.html", *november_site.glob("assets/opsatlas/*.*")]
+    models.append(november_site / "assets/opsatlas/data/models.json")
+    assert sum(len(gzip.compress(file.read_bytes())) for file in models) < 100_000
+
+
 def test_upstream_figures(upstream_site):
     summary = api(upstream_site, "summary")
     cells = summary["ops"]

@@ -45,7 +45,6 @@ def defaults() -> tuple[str, str]:
     return load("quants")["default_quant"], load("quants")["default_cache"]
 
 
-@cache
 def fitting(type_name: str, row_length: int) -> str:
     """The type that a weight really gets, since a row must be a whole number of blocks."""
     choices = (type_name, load("quants")["fallbacks"].get(type_name, type_name))

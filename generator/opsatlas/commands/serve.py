@@ -1,6 +1,7 @@
 """`opsatlas serve`: show the site, and rebuild it when something changes."""
 
 import errno
+import gc
 import logging
 from pathlib import Path
 
@@ -20,6 +21,8 @@ def run(
     templates: Path | None,
     title: str | None = None,
 ) -> int:
+    # Unlike the other commands, this one runs for long and leaves old sites behind.
+    gc.enable()
     logging.getLogger("mkdocs.livereload").setLevel(logging.INFO)
     with (
         standalone_config(source, "", history, repo_url, templates, title) as config_file,

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+lazy import difflib
 
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.commands.table_update import with_table
@@ -10,6 +11,7 @@ from opsatlas.loading.warnings import log_warnings
 from opsatlas.render.reports.support_table import support_table, upstream_table
 from opsatlas.sources import open_source
 from opsatlas.tables.collection import read_source
+lazy from opsatlas.commands.output import write_atomically
 
 
 def run(source: str, site_url: str, upstream: bool, update: Path | None, check: bool) -> int:
@@ -31,16 +33,12 @@ def run(source: str, site_url: str, upstream: bool, update: Path | None, check: 
     if new == old:
         return 0
     if check:
-        import difflib
-
         sides = (text.decode(errors="replace").splitlines(keepends=True) for text in (old, new))
         sys.stdout.writelines(
             difflib.unified_diff(next(sides), next(sides), str(update), "expected")
         )
         print(f"{update} is out of date; run this again without --check.", file=sys.stderr)
         return 1
-    from opsatlas.commands.output import write_atomically
-
     write_atomically(update, new)
     print(f"Updated the table in {update}", file=sys.stderr)
     return 0

@@ -17,6 +17,7 @@ from opsatlas.sources.git import GitError
 from opsatlas.sources.model import Source, Tracking
 from opsatlas.tables.collection import Collection, Remembered, read_source
 from opsatlas.tables.runs import Run
+lazy from opsatlas.loading.history import load_history
 
 log = logging.getLogger(__name__)
 
@@ -54,8 +55,6 @@ def _read_repository(atlas: Atlas, tracking: Tracking, history: bool) -> None:
     atlas.repo_url = atlas.repo_url or urls.web_address(tracking.repository.origin())
     atlas.history = replace(atlas.history, caveat="This site was built without history.")
     if history:
-        from opsatlas.loading.history import load_history
-
         atlas.history = load_history(tracking, collection.notes, old)
     atlas.ages = with_later_commits(tracking, _ages(collection, tracking, old))
 

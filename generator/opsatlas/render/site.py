@@ -1,7 +1,6 @@
 """The whole site as {path: content}."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -69,11 +68,7 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
         "later_work": context.later_work,
         "site_url": context.site_url,
     }
-    atlas.indexes  # noqa: B018 (both threads need them)
-    with ThreadPoolExecutor(1) as pool:
-        # Polars releases the interpreter, so its files are made on a second core meanwhile.
-        row_files = pool.submit(_row_files, context)
-        pages = [page for builder in BUILDERS for page in builder(context)]
+    pages = [page for builder in BUILDERS for page in builder(context)]
     for page in progress.counted("Rendering pages", pages):
         path, links = f"{page.folder}/index.md".lstrip("/"), context.links(page.folder)
         variables = shared | {"links": links, "page": page} | page.variables
@@ -84,23 +79,16 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
             site.nav[page.tab] = path
     feed_links = context.links_from(context.site_url or "../")
     site.files |= {
+        "api/cases.parquet": api.cases_parquet(atlas),
         "api/summary.json": api.summary(atlas),
         "api/rules.json": api.rules(atlas),
         FEED: env.get_template("files/feed.xml.jinja").render(shared, links=feed_links),
     }
     site.files.update(badges.files(context, env))
-    site.files.update(row_files.result())
+    site.files.update(script_data.files(context))
     site.files.update(vocabulary.files(context))
     site.theme[NOT_FOUND] = env.get_template("parts/not-found.html.jinja").render(shared)
     return site
-
-
-def _row_files(context: Context) -> dict[str, str | bytes]:
-    """The files that have an entry for every case."""
-    return {
-        "api/cases.parquet": api.cases_parquet(context.atlas),
-        **dict(script_data.files(context)),
-    }
 
 
 def _front_matter(page: Page, feed: str, hide_sidebar: bool) -> str:

@@ -10,6 +10,7 @@ from opsatlas.errors import InputError
 from opsatlas.sources import folder, revision, urls
 from opsatlas.sources.git import Repository
 from opsatlas.sources.model import STANDARD_INPUT, Source
+lazy from opsatlas.sources.mirror import Mirror
 
 _BUNDLE_SIGNATURES = (b"# v2 git bundle", b"# v3 git bundle")
 
@@ -48,8 +49,6 @@ def _is_bundle(path: Path) -> bool:
 @cache
 def _mirror(url: str) -> Repository:
     """Fetched once a process: `diff` names a remote twice, and `serve` rebuilds often."""
-    from opsatlas.sources.mirror import Mirror
-
     mirror = Mirror(url)
     mirror.update()
     return mirror

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -189,7 +189,6 @@ def as_number(value: Value) -> float | None:
     return float(value) if "." in value else int(value)
 
 
-@cache
 def natural_order(value: Value) -> tuple[float, tuple[float, ...], str]:
     """A sort key: no value first, then numbers, lists, types as the catalog has them, and words."""
     if value is None:

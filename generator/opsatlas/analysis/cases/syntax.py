@@ -5,7 +5,6 @@ items, but also the numbers of a list. A case's *form* is its text without the v
 """
 
 import re
-from functools import cache
 
 import polars as pl
 
@@ -98,7 +97,6 @@ def parse_node(op: str, params: str) -> tuple[str, Node]:
     )
 
 
-@cache
 def _tensor(type_name: str, extents: str, strides: str) -> Tensor:
     ne = (*map(_whole, elements(extents)), *[1] * AXES)[:AXES]
     nb = tuple(map(_whole, elements(strides)))

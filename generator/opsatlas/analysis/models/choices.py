@@ -1,17 +1,13 @@
 """A model's outcome on one column for every choice of quantisation and cache type."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product, starmap
 
 from opsatlas.analysis.models.forecast import Forecast, Setting
 from opsatlas.analysis.models.graphs import Model
 from opsatlas.analysis.models.outcomes import Obstacle, Outcome
 from opsatlas.catalog import quants
-
-type Classes = tuple[tuple[str | None, int], ...]
-"""Each quantisation or cache type, with the number of its class."""
 
 
 @dataclass(frozen=True)
@@ -90,49 +86,43 @@ def nearest_running(model: Model, choices: Choices) -> dict[Setting, Setting]:
     running = choices.running()
     if len(running) in {0, len(choices.outcomes) * len(choices.outcomes[0])}:
         return {}
-    offered = tuple(name for name in choices.quants if name and _suits(model, name))
-    return _nearest(tuple(choices.quants.items()), tuple(choices.caches.items()), running, offered)
+    names, caches = list(choices.quants), list(choices.caches)
+    # Only a class in which something runs can be advice.
+    good_quants, good_caches = (set(side) for side in zip(*running, strict=True))
+    offered = {n for n in names if n and choices.quants[n] in good_quants and _suits(model, n)}
+    near_quants = _neighbours(choices.quants, offered)
+    near_caches = _neighbours(
+        choices.caches, {name for name in caches if name and choices.caches[name] in good_caches}
+    )
+
+    def first_running(candidates: Iterable[tuple[str | None, str | None]]) -> Setting | None:
+        for quant, cache in candidates:
+            if (choices.quants[quant], choices.caches[cache]) in running:
+                return Setting(quant, cache)
+        return None
+
+    return {
+        Setting(quant, cache): nearest
+        for quant, cache in product(names, caches)
+        if (choices.quants[quant], choices.caches[cache]) not in running
+        and (
+            nearest := first_running(product([quant], near_caches[cache]))
+            or first_running(product(near_quants[quant], [cache]))
+            or first_running(product(near_quants[quant], near_caches[cache]))
+        )
+    }
 
 
-@lru_cache(maxsize=256)
-def _nearest(
-    of_quants: Classes,
-    of_caches: Classes,
-    running: frozenset[tuple[int, int]],
-    offered: tuple[str, ...],
-) -> dict[Setting, Setting]:
-    """Most models divide the choices alike on one backend, so the search is remembered."""
-    quant_class, cache_class = dict(of_quants), dict(of_caches)
-    names, caches = list(quant_class), list(cache_class)
-
-    def by_distance(start: str | None, order: list[str | None], among: Sequence[str]) -> list[str]:
-        return sorted(among, key=lambda name: abs(order.index(name) - order.index(start)))
-
-    # Only the nearest member of each class matters.
-    near_quants = {q: _firsts(by_distance(q, names, offered), quant_class) for q in names}
-    near_caches = {c: _firsts(by_distance(c, caches, quants.caches()), cache_class) for c in caches}
-    found = {}
-    for quant, cache in product(names, caches):
-        if (quant_class[quant], cache_class[cache]) in running:
-            continue
-        other_quants, other_caches = near_quants[quant], near_caches[cache]
-        for candidates in (
-            product([quant], other_caches),
-            product(other_quants, [cache]),
-            product(other_quants, other_caches),
-        ):
-            fits = (c for c in candidates if (quant_class[c[0]], cache_class[c[1]]) in running)
-            if nearest := next(fits, None):
-                found[Setting(quant, cache)] = Setting(*nearest)
-                break
-    return found
-
-
-def _firsts(names: list[str], classes: dict[str | None, int]) -> list[str]:
-    firsts: dict[int, str] = {}
-    for name in names:
-        firsts.setdefault(classes[name], name)
-    return list(firsts.values())
+def _neighbours(classes: dict[str | None, int], offered: set[str]) -> dict[str | None, list[str]]:
+    """For each name, the nearest offered member of each class, the nearest first."""
+    places = [(place, name) for place, name in enumerate(classes) if name and name in offered]
+    neighbours = {}
+    for start, name in enumerate(classes):
+        firsts: dict[int, str] = {}
+        for _, _, other in sorted([(abs(place - start), place, other) for place, other in places]):
+            firsts.setdefault(classes[other], other)
+        neighbours[name] = list(firsts.values())
+    return neighbours
 
 
 def _suits(model: Model, quant: str) -> bool:

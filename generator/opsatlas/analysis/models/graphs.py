@@ -147,7 +147,6 @@ def _needs(rows: list[tuple[str, str, str]]) -> list[Need]:
     return [need._replace(role="other") if need in half_precision else need for need in needs]
 
 
-@cache
 def _conditions(condition: str) -> tuple[frozenset[str], frozenset[str]]:
     words = condition.split()
     return frozenset(w[1:] for w in words if w[0] == "+"), frozenset(

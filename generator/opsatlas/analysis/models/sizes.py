@@ -69,7 +69,6 @@ def decide(
     return "yes" if is_certain and not no else "unknown"
 
 
-@lru_cache(maxsize=1024)
 def _steps(index: OpIndex, yes: int, keys: tuple[str, ...]) -> list[tuple[str, int, int]]:
     """Keys with a power of two that divides all accepted values, and the cases that it does not."""
     steps = []

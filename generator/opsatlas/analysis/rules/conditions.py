@@ -236,7 +236,6 @@ def groups_among(values: tuple[Value, ...]) -> dict[str, tuple[Value, ...]]:
     return {name: found for name, found in members.items() if len(found) >= _SMALLEST_GROUP}
 
 
-@cache
 def _naming(chosen: tuple[Value, ...], values: tuple[Value, ...], is_type: bool) -> Naming:
     picked = set(chosen)
     rest = tuple(value for value in values if value not in picked)

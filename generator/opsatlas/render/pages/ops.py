@@ -73,9 +73,11 @@ def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Pag
     ]
     # A grid's cell links to several types at once, so it weighs as much as two others.
     room = _MOST_CELLS - sum(2 * each.grid.size for each in standings if each.grid)
+    has_few_grids = room > _MOST_CELLS / 2
     groups: list[Group] = []
     for key in _keys_that_matter(index, [*rules.values(), *atlas.failure_rules[op.name].values()]):
-        if (size := len(index.features[key]) * len(standings)) <= room or not groups:
+        size = len(index.features[key]) * len(standings)
+        if size <= room or (has_few_grids and not groups):
             groups.append(_by_value(context, links, index, key))
             room -= size
     changes = atlas.history.by_op.get(op.name, [])
