@@ -12,6 +12,7 @@ from opsatlas.plugin.options import OpsAtlasConfig
 from opsatlas.tables.notes import Note
 from tests.support import DATA, ROOT, api, build, cli, export, process
 
+README = (ROOT / "README.md").read_text()
 MANUAL = {path.stem: path.read_text() for path in (ROOT / "docs/manual").glob("*.md")}
 
 
@@ -95,6 +96,17 @@ def test_the_documented_urls_exist(tmp_path):
     ]
     assert len(urls) > 15
     assert [url for url in urls if not (site / url.partition("#")[0].lstrip("/")).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "example",
+    re.findall(r"```console\n\$ opsatlas (.*?)```", README, re.DOTALL),
+    ids=lambda e: e[:4],
+)
+def test_the_readmes_output_is_real(upstream_checkout, monkeypatch, example):
+    command, _, output = example.partition("\n")
+    monkeypatch.chdir(upstream_checkout.parent)
+    assert cli(*shlex.split(command)).out.startswith(output)
 
 
 def test_version():
