@@ -153,3 +153,14 @@ def test_upstream_rules_name_causes(upstream_site):
     assert "any quantized type" in rules["MUL_MAT"]["Vulkan"]["text"]
     assert rules["ARGSORT"]["SYCL"]["rules"] == [[{"key": "ne[0]", "max": 16384}]]
     assert "refused from 32,767" in rules["ARGSORT"]["SYCL"]["text"]
+
+
+def test_a_threshold_names_the_nearest_refused_value_of_otherwise_accepted_cases():
+    rows = [(f"m={m},n={n}", m >= 64 and n >= 45) for m in (1, 16, 64, 99) for n in (1, 45, 64)]
+    assert "refused up to 16" in rule_for(rows, "MUL_MAT")["text"]
+
+
+def test_a_rule_that_fits_equally_well_is_named():
+    rows = [("type=f32,v=0", True), ("type=f16,v=1", False)]
+    text = rule_for(rows)["text"]
+    assert all(words in text for words in ("fits equally well", "`type`", "`v="))

@@ -49,3 +49,10 @@ def test_standard_input_is_one_table():
     table = DATA / "clean.csv"
     piped = process("show", "-", "--format", "json", input=table.read_text())
     assert json.loads(piped.out)["cells"] == cells(table)
+
+
+def test_a_case_with_both_verdicts_counts_once_everywhere(upstream_checkout):
+    revision = f"{upstream_checkout}#7dc3d27"
+    [cell] = cells(revision, "--op", "CONV_2D", "--backend", "CUDA")
+    assert (cell["supported"], cell["probed"]) == (784, 1568)
+    assert "is both yes and no on CUDA" in cli("check", revision).out
