@@ -2,7 +2,7 @@ import contextlib
 import functools
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.serving import launch_chromium, launch_firefox, static_site
 from tests.support import unavailable
@@ -10,6 +10,9 @@ from tests.support import unavailable
 LAUNCHERS = {"chromium": launch_chromium, "firefox": launch_firefox}
 # Playwright emulates these even by default, and Firefox's BiDi has no command for that.
 MEDIA = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
+
+# Other tests build sites at the same time, which can keep a page waiting for its scripts.
+expect.set_options(timeout=30_000)
 
 
 def pytest_generate_tests(metafunc):
