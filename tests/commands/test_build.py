@@ -58,9 +58,12 @@ def test_bad_input_or_a_bad_template_leaves_the_site_whole(site, tmp_path):
     assert contents(site.parent) == before
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interruption_leaves_the_site_whole(site, interruption):
-    before = contents(site)
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_an_interruption_leaves_the_site_whole(site, name):
+    before, interruption = contents(site), signal.Signals[name]
+    # A shell's background job ignores SIGINT, and so would its children.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     command = [sys.executable, "-m", "opsatlas", "build", SAMPLE, "-d", site]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
         while run.poll() is None and not any(site.parent.glob(".site-*/new/assets")):

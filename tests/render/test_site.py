@@ -1,7 +1,7 @@
 import gzip
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from xml.etree import ElementTree
 
 import polars as pl
@@ -172,3 +172,14 @@ def test_previews_badges_and_sample_notes(sample_site):
         "updated": None,
         "excerpt": True,
     }
+
+
+def test_junes_commands_find_their_cases_in_novembers_suite(upstream_site, november):
+    newer = defaultdict(list)
+    for backend, op, params in oracle.verdicts(november):
+        newer[op] += [params] if backend == "CPU" else []
+    for op in ("MUL_MAT", "MUL_MAT_ID", "CPY", "ROPE"):
+        text = Html((upstream_site / f"ops/{op}/index.html").read_text()).text
+        patterns = re.findall("-p '(.*?)'", text)
+        assert len(patterns) == 11
+        assert [p for p in patterns if not any(re.search(p, case) for case in newer[op])] == []
