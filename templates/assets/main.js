@@ -1,7 +1,7 @@
 // Starts whatever the page needs. Each widget's code is loaded only where it is used.
 import { keepHeadingsInView } from "./headings.js";
 import { showArrival } from "./notices.js";
-import { restorePlace, savedPlace, savePlace, savePlaceSoon } from "./place.js";
+import { restorePlace, savedPlace, savePlace, savePlaceSoon, watchReader } from "./place.js";
 import { root } from "./site.js";
 import { reportUnclaimed } from "./url-state.js";
 
@@ -23,6 +23,7 @@ const isOurs = () => document.querySelector("section.oa") !== null;
 
 async function start() {
   const place = savedPlace();
+  watchReader();
   for (const blank of document.querySelectorAll("[data-site-url]")) {
     blank.textContent = root.href;
   }

@@ -159,3 +159,17 @@ def test_the_link_to_copy_keeps_the_backend_and_the_filters(visit, sample_site):
     share = page.locator("[data-share]")
     expect(share).to_contain_text("https://example.org/atlas/ops/ABS/?type=f16#vulkan")
     expect(share).to_contain_text("badges/ops/ABS/Vulkan.svg")
+
+
+@pytest.mark.chromium
+def test_a_reader_who_scrolls_before_the_scripts_arrive_stays_there(visit, sample_site):
+    page, held = visit(sample_site), []
+    page.route("**/share.js", lambda route: held.append(route))
+    with page.expect_request("**/share.js"):
+        page.goto("ops/MUL_MAT/#cpu", wait_until="commit")
+    page.mouse.move(600, 400)
+    page.mouse.wheel(0, 1200)
+    page.wait_for_function("scrollY > 1000")
+    held[0].continue_()
+    page.wait_for_selector("html[data-opsatlas=ready]")
+    assert page.evaluate("scrollY") > 1000

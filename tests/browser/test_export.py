@@ -29,6 +29,8 @@ def test_an_export_builds_and_works(visit, tmp_path, generator):
     page.get_by_placeholder("Filter ops").fill("silu")
     expect(page.locator("#matrix tr[data-text]:visible th")).to_have_text(["SILU", "SILU_BACK"])
     page.get_by_role("link", name="SILU on Vulkan").click()
+    page.wait_for_url("**/ops/SILU/#vulkan")
+    page.wait_for_selector("html[data-opsatlas=ready]")
     assert "SILU support" in page.locator("meta[property='og:description']").get_attribute(
         "content"
     )
