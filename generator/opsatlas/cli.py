@@ -14,7 +14,6 @@ from opsatlas.arguments import make_parser
 from opsatlas.errors import InputError
 
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
-_LAZY_PACKAGES = ("polars", "opsatlas")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,9 +34,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """The entry point: `main`, with the endings that a shell expects."""
-    # Polars has many modules that we never use, and importing them is a fifth of a short command.
-    sys.set_lazy_imports_filter(lambda importer, *_: str(importer).startswith(_LAZY_PACKAGES))
-    sys.set_lazy_imports("all")
     # Nearly all that a command makes lives until it ends, so looking for cycles is wasted time.
     gc.disable()
     if isinstance(sys.stdout, io.TextIOWrapper):
