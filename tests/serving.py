@@ -13,6 +13,8 @@ from pathlib import Path
 from playwright.sync_api import Error
 
 PREFIX = "/atlas/"
+READY = "html[data-opsatlas=ready]"
+"""Matches once a page's widgets have started."""
 
 
 class Handler(http.server.SimpleHTTPRequestHandler):

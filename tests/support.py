@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gzip
 import io
 import json
 import os
@@ -95,6 +96,13 @@ def api(site, name):
 
 def contents(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def gzipped_size(site, page, data):
+    """The bytes of a page with its data file and all our styles and scripts, without the theme."""
+    assets = site / "assets/opsatlas"
+    files = [site / page / "index.html", assets / f"data/{data}.json", *assets.glob("*.*")]
+    return sum(len(gzip.compress(file.read_bytes())) for file in files)
 
 
 def unavailable(reason):

@@ -6,7 +6,7 @@ import time
 
 from playwright.sync_api import sync_playwright
 
-from tests.serving import fetch, free_address, launch_chromium, static_site, wait_for
+from tests.serving import READY, fetch, free_address, launch_chromium, static_site, wait_for
 
 CLICK_EACH_FILTER = """async () => {
   const times = [];
@@ -70,6 +70,6 @@ def browser_milliseconds(site):
             "models/": CHOOSE_EACH_QUANTISATION,
         }.items():
             page.goto(root + path)
-            page.wait_for_selector("html[data-opsatlas=ready]")
+            page.wait_for_selector(READY)
             times[path] = page.evaluate(script)
         return times

@@ -5,7 +5,6 @@ slows every command alike. llama.cpp's tables are used when OPSATLAS_TEST_DATA n
 """
 
 import argparse
-import gzip
 import os
 import shutil
 import statistics
@@ -16,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.benchmark import baseline, interactive
-from tests.support import ROOT, SAMPLE
+from tests.support import ROOT, SAMPLE, gzipped_size
 
 BIN = Path(sys.executable).parent
 BASELINE = [sys.executable, baseline.__file__]
@@ -129,13 +128,7 @@ def print_sizes(folder):
         )
         print(f"| {label} | {ours / 1000:,.0f} | {plain / 1000:,.0f} |")
     for page, data in {"ops/FLASH_ATTN_EXT": "cases/FLASH_ATTN_EXT", "models": "models"}.items():
-        patterns = (
-            f"{page}/index.html",
-            "assets/opsatlas/*.*",
-            f"assets/opsatlas/data/{data}.json",
-        )
-        files = (file for pattern in patterns for file in (folder / "built").glob(pattern))
-        zipped = sum(len(gzip.compress(file.read_bytes())) for file in files)
+        zipped = gzipped_size(folder / "built", page, data)
         print(f"| {page} with its data, styles and scripts, gzipped | {zipped / 1000:,.0f} | |")
 
 

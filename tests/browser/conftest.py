@@ -4,7 +4,7 @@ import functools
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving import launch_chromium, launch_firefox, static_site
+from tests.serving import READY, launch_chromium, launch_firefox, static_site
 from tests.support import unavailable
 
 LAUNCHERS = {"chromium": launch_chromium, "firefox": launch_firefox}
@@ -53,7 +53,7 @@ def visit(browser, engine):
         page.on("request", lambda r: r.url.startswith((root, "data:")) or faults.append(r.url))
         page.goto(root + path)
         if options.get("java_script_enabled", True):
-            page.wait_for_selector("html[data-opsatlas=ready]")
+            page.wait_for_selector(READY)
         return page
 
     with contextlib.ExitStack() as cleanup:

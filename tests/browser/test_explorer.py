@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import oracle
+from tests.serving import READY
 from tests.support import SAMPLE, build, row, write_tables
 
 
@@ -171,5 +172,5 @@ def test_a_reader_who_scrolls_before_the_scripts_arrive_stays_there(visit, sampl
     page.mouse.wheel(0, 1200)
     page.wait_for_function("scrollY > 1000")
     held[0].continue_()
-    page.wait_for_selector("html[data-opsatlas=ready]")
+    page.wait_for_selector(READY)
     assert page.evaluate("scrollY") > 1000

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.oracle import broken_links
+from tests.serving import READY
 from tests.support import SAMPLE, export
 
 
@@ -30,7 +31,7 @@ def test_an_export_builds_and_works(visit, tmp_path, generator):
     expect(page.locator("#matrix tr[data-text]:visible th")).to_have_text(["SILU", "SILU_BACK"])
     page.get_by_role("link", name="SILU on Vulkan").click()
     page.wait_for_url("**/ops/SILU/#vulkan")
-    page.wait_for_selector("html[data-opsatlas=ready]")
+    page.wait_for_selector(READY)
     assert "SILU support" in page.locator("meta[property='og:description']").get_attribute(
         "content"
     )

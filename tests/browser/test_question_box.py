@@ -6,9 +6,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.serving import READY
 from tests.support import DATA, build
 
-READY = "html[data-opsatlas=ready]"
 LOGS = list(csv.DictReader((DATA / "pasted-logs.tsv").read_text().splitlines(), delimiter="\t"))
 
 

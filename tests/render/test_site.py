@@ -1,4 +1,3 @@
-import gzip
 import json
 import re
 from collections import Counter, defaultdict
@@ -10,7 +9,7 @@ import pytest
 from opsatlas.analysis.cases.tally import Tally
 from tests import oracle
 from tests.oracle import Html
-from tests.support import SAMPLE, api, export, row, silu, write_tables
+from tests.support import SAMPLE, api, export, gzipped_size, row, silu, write_tables
 
 
 @pytest.fixture(params=["sample", "upstream"])
@@ -42,17 +41,13 @@ def test_the_site_is_small_and_has_no_raw_tables(built):
     site, _ = built
     assert max(page.stat().st_size for page in site.glob("ops/*/index.html")) < 250_000
     assert (site / "search/search_index.json").stat().st_size < 100_000
-    attention = [site / "ops/FLASH_ATTN_EXT/index.html", *site.glob("assets/opsatlas/*.*")]
-    attention.append(site / "assets/opsatlas/data/cases/FLASH_ATTN_EXT.json")
-    assert sum(len(gzip.compress(file.read_bytes())) for file in attention) < 100_000
+    assert gzipped_size(site, "ops/FLASH_ATTN_EXT", "cases/FLASH_ATTN_EXT") < 100_000
     assert not [*site.rglob("*.csv"), *site.rglob("*.toml"), *site.glob("manual")]
 
 
 def test_novembers_pages_stay_small(november_site):
     assert max(page.stat().st_size for page in november_site.glob("ops/*/index.html")) <= 120_000
-    models = [november_site / "models/index.html", *november_site.glob("assets/opsatlas/*.*")]
-    models.append(november_site / "assets/opsatlas/data/models.json")
-    assert sum(len(gzip.compress(file.read_bytes())) for file in models) < 100_000
+    assert gzipped_size(november_site, "models", "models") < 100_000
 
 
 def test_upstream_figures(upstream_site):

@@ -1,7 +1,6 @@
 """A source as an atlas, with dates and history."""
 
 import logging
-from collections.abc import Collection as Names
 from dataclasses import replace
 
 from opsatlas.analysis.age import Age, Dating
@@ -28,10 +27,9 @@ def load_atlas(
     history: bool = False,
     repo_url: str | None = None,
     remembered: Remembered | None = None,
-    only_ops: Names[str] | None = None,
 ) -> Atlas:
     """Read a source, and date its tables. With `history`, also diff each commit to them."""
-    atlas = Atlas(read_source(source, remembered), only_ops=only_ops)
+    atlas = Atlas(read_source(source, remembered))
     if repo_url:
         atlas.repo_url = urls.web_address(repo_url)
         if not atlas.repo_url:

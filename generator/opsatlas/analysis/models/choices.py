@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import product, starmap
+from itertools import chain, product, starmap
 
 from opsatlas.analysis.models.forecast import Forecast, Setting
 from opsatlas.analysis.models.graphs import Model
@@ -95,22 +95,19 @@ def nearest_running(model: Model, choices: Choices) -> dict[Setting, Setting]:
         choices.caches, {name for name in caches if name and choices.caches[name] in good_caches}
     )
 
-    def first_running(candidates: Iterable[tuple[str | None, str | None]]) -> Setting | None:
-        for quant, cache in candidates:
-            if (choices.quants[quant], choices.caches[cache]) in running:
-                return Setting(quant, cache)
-        return None
-
-    return {
-        Setting(quant, cache): nearest
-        for quant, cache in product(names, caches)
-        if (choices.quants[quant], choices.caches[cache]) not in running
-        and (
-            nearest := first_running(product([quant], near_caches[cache]))
-            or first_running(product(near_quants[quant], [cache]))
-            or first_running(product(near_quants[quant], near_caches[cache]))
-        )
-    }
+    found = {}
+    for quant, cache in product(names, caches):
+        if (choices.quants[quant], choices.caches[cache]) in running:
+            continue
+        for other_quant, other_cache in chain(
+            product([quant], near_caches[cache]),
+            product(near_quants[quant], [cache]),
+            product(near_quants[quant], near_caches[cache]),
+        ):
+            if (choices.quants[other_quant], choices.caches[other_cache]) in running:
+                found[Setting(quant, cache)] = Setting(other_quant, other_cache)
+                break
+    return found
 
 
 def _neighbours(classes: dict[str | None, int], offered: set[str]) -> dict[str | None, list[str]]:

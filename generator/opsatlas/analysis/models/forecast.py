@@ -43,7 +43,6 @@ class Forecast:
     def __init__(self, model: Model, judge: Judge, columns: Mapping[str, Column]) -> None:
         """`columns` are by the name that the judge knows them by."""
         self.model, self.columns, self._judge = model, columns, judge
-        self._without_substitute = frozenset(model.without_substitute)
         self._measured = _assign(model.measured, columns)
         self._weights: dict[tuple[str, str, int], list[Need]] = defaultdict(list)
         self._cache_needs: list[Need] = []
@@ -94,7 +93,7 @@ class Forecast:
         column = self.columns[name]
         if column.accelerator:
             return outcomes.beside_the_cpu(obstacles, cache)
-        outcome = self._judge.decide(obstacles, cache, self._without_substitute)
+        outcome = self._judge.decide(obstacles, cache, self.model.without_substitute)
         is_measured = name in self._measured and all(each.measured for each in obstacles)
         return outcomes.from_an_excerpt(outcome) if column.excerpt and not is_measured else outcome
 

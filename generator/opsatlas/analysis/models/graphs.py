@@ -67,9 +67,10 @@ class Model:
         return {source.ne[0] for node in attention for source in node.sources[1:3]}
 
     @cached_property
-    def without_substitute(self) -> set[str]:
+    def without_substitute(self) -> frozenset[str]:
         """Its fused ops for which the graph that replaces them is not at hand."""
-        return FUSED_OPS.keys() & self.ops - {op for need in self.needs for op in need.only_without}
+        replaced = {op for need in self.needs for op in need.only_without}
+        return frozenset(FUSED_OPS.keys() & (self.ops - replaced))
 
 
 @cache

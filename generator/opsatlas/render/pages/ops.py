@@ -73,6 +73,7 @@ def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Pag
     ]
     # A grid's cell links to several types at once, so it weighs as much as two others.
     room = _MOST_CELLS - sum(2 * each.grid.size for each in standings if each.grid)
+    # The first parameter is shown even if it is too large, unless grids already fill the page.
     has_few_grids = room > _MOST_CELLS / 2
     groups: list[Group] = []
     for key in _keys_that_matter(index, [*rules.values(), *atlas.failure_rules[op.name].values()]):
