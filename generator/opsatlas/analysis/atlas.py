@@ -11,11 +11,13 @@ from opsatlas import limits
 from opsatlas.analysis.age import Age
 from opsatlas.analysis.backends import Backend, describe_backends
 from opsatlas.analysis.cases.columns import Column, find_columns
-from opsatlas.analysis.cases.index import OpIndex, index_results
+from opsatlas.analysis.cases.index import OpIndex
+from opsatlas.analysis.cases.indexing import index_results
 from opsatlas.analysis.cases.results import Results, collect_results
 from opsatlas.analysis.cases.tally import Status, Tally
 from opsatlas.analysis.changes.history import History
-from opsatlas.analysis.rules.explain import Explanation, explain_cell, explain_failures
+from opsatlas.analysis.rules.book import RuleBook
+from opsatlas.analysis.rules.explain import Explanation, explain_failures
 from opsatlas.catalog import ops, types
 from opsatlas.tables.collection import Collection
 from opsatlas.tables.runs import Run
@@ -99,16 +101,17 @@ class Atlas:
         return {name: found[name] for name in types.in_order(set(found))}
 
     @cached_property
+    def rule_book(self) -> RuleBook:
+        """The search for `rules`, which runs in the background from when this is first used."""
+        return RuleBook(self.indexes.values())
+
+    @cached_property
     def rules(self) -> dict[str, dict[str, Explanation]]:
         """By op and backend, why each partial cell is partial."""
-        rules = {}
-        for op, row in self.cells.items():
-            index = self.indexes[op]
-            partial = {name: index.of(name) for name in row if row[name].status == "partial"}
-            # Several backends often give the very same answers.
-            explained = {each: explain_cell(index, each) for each in set(partial.values())}
-            rules[op] = {name: explained[verdicts] for name, verdicts in partial.items()}
-        return rules
+        return {
+            op: {name: rule for name in row if (rule := self.rule_book.of(self.indexes[op], name))}
+            for op, row in self.cells.items()
+        }
 
     @cached_property
     def failure_rules(self) -> dict[str, dict[str, Explanation]]:

@@ -23,8 +23,6 @@ class Page:
     title: str
     description: str
     variables: dict[str, Any] = field(default_factory=dict)
-    tab: str = ""
-    """Its name in the navigation, if it is listed there."""
     files: dict[str, str] = field(default_factory=dict)
     """Data that only this page loads, by its path in the site."""
 

@@ -1,6 +1,8 @@
 """The whole site as {path: content}."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from opsatlas.errors import InputError
 from opsatlas.render.environment import BUILT_IN, environment, read_template, template_fault
 from opsatlas.render.files import api, badges, script_data, vocabulary
 from opsatlas.render.page import Context, Page
-from opsatlas.render.pages import BUILDERS
+from opsatlas.render.pages import TABS, WITH_RULES, WITHOUT_RULES, Builder
 from opsatlas.render.reports import change_summary
 
 ASSETS = "assets/opsatlas"
@@ -68,27 +70,46 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
         "later_work": context.later_work,
         "site_url": context.site_url,
     }
-    pages = [page for builder in BUILDERS for page in builder(context)]
-    for page in progress.counted("Rendering pages", pages):
-        path, links = f"{page.folder}/index.md".lstrip("/"), context.links(page.folder)
-        variables = shared | {"links": links, "page": page} | page.variables
-        body = env.get_template(f"pages/{page.template}.md.jinja").render(variables)
-        site.files[path] = _front_matter(page, links.file(FEED), hide_sidebar) + body
-        site.files.update(page.files)
-        if page.tab:
-            site.nav[page.tab] = path
+
+    def add_pages(builders: list[Builder]) -> None:
+        for page in (page for builder in builders for page in builder(context)):
+            progress.status(f"Rendering {page.folder}/")
+            links = context.links(page.folder)
+            variables = shared | {"links": links, "page": page} | page.variables
+            body = env.get_template(f"pages/{page.template}.md.jinja").render(variables)
+            site.files[_path(page.folder)] = (
+                _front_matter(page, links.file(FEED), hide_sidebar) + body
+            )
+            site.files.update(page.files)
+
+    # The second core first finds the rules, and then makes the files that Polars writes.
+    with closing(atlas.rule_book.work), ThreadPoolExecutor(1) as thread:
+        add_pages(WITHOUT_RULES)
+        from_frames = thread.submit(_from_frames, context)
+        add_pages(WITH_RULES)
+    progress.status()
+    site.files |= from_frames.result()
+    site.nav = {title: _path(folder) for folder, title in TABS.items()}
     feed_links = context.links_from(context.site_url or "../")
     site.files |= {
-        "api/cases.parquet": api.cases_parquet(atlas),
         "api/summary.json": api.summary(atlas),
         "api/rules.json": api.rules(atlas),
         FEED: env.get_template("files/feed.xml.jinja").render(shared, links=feed_links),
     }
     site.files.update(badges.files(context, env))
-    site.files.update(script_data.files(context))
+    site.files.update(script_data.case_files(context))
     site.files.update(vocabulary.files(context))
     site.theme[NOT_FOUND] = env.get_template("parts/not-found.html.jinja").render(shared)
     return site
+
+
+def _from_frames(context: Context) -> dict[str, str | bytes]:
+    parquet = api.cases_parquet(context.atlas)
+    return {"api/cases.parquet": parquet, **dict(script_data.command_files(context))}
+
+
+def _path(folder: str) -> str:
+    return f"{folder}/index.md".lstrip("/")
 
 
 def _front_matter(page: Page, feed: str, hide_sidebar: bool) -> str:

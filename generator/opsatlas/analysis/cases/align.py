@@ -70,8 +70,11 @@ def align(
     Without `guess`, a tie between 0 and 1 is left unsettled.
     """
     frame = spellings.with_row_index("spelling").with_columns(case=_apply_catalog(spellings))
+    # The streaming engine spreads work on text over the cores.
+    shapes = frame.lazy().select("op", "spelling", form=syntax.form(pl.col("case")))
     forms = (
-        frame.group_by("op", form=syntax.form(pl.col("case")), maintain_order=True)
+        shapes.collect(engine="streaming")
+        .group_by("op", "form", maintain_order=True)
         .agg("spelling")
         .with_row_index("number")
     )
@@ -85,15 +88,17 @@ def align(
         if 0 < len(keys) == len(set(keys)) <= limits.PARAMETERS:
             by_op[op].append((number, form))
     cases = frame["case"]
+    by_op = {op: found for op, found in by_op.items() if 1 < len(found) <= _MOST_FORMS}
+    rows_of = forms["spelling"]
+    plans = {
+        number: syntax.to_columns(cases.gather(rows_of[number]), form)
+        for found in by_op.values()
+        for number, form in found
+    }
+    columns = dict(zip(plans, pl.collect_all(plans.values(), engine="in-memory"), strict=True))
     changed, alignment = [], {}
     for op, found in by_op.items():
-        if not 1 < len(found) <= _MOST_FORMS:
-            continue
-        parsed = [
-            _Form(rows, syntax.to_columns(cases.gather(rows), form), set(runs_of[number]))
-            for number, form in found
-            for rows in [forms["spelling"][number]]
-        ]
+        parsed = [_Form(rows_of[n], columns[n], set(runs_of[n])) for n, _ in found]
         learner = _Learner(op, parsed, guess)
         for test in learner.tests():
             for member in test.forms if len(test.forms) > 1 else ():

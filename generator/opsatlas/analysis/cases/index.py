@@ -8,14 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-import polars as pl
-
-from opsatlas import limits
 from opsatlas.analysis.cases import bitsets, syntax
-from opsatlas.analysis.cases.results import Results
 from opsatlas.analysis.cases.tally import Tally
 from opsatlas.catalog import params, types
-from opsatlas.errors import InputError
 
 Value = str | None
 """None stands for a case that lacks the key."""
@@ -80,7 +75,7 @@ class OpIndex:
                     for axis, element in enumerate(syntax.elements(value)):
                         sets = found.setdefault(f"{key}[{axis}]", {})
                         sets[element] = sets.get(element, 0) | cases
-        return {key: _complete(sets, self.everything) for key, sets in found.items()}
+        return {key: completed(sets, self.everything) for key, sets in found.items()}
 
     @cached_property
     def features(self) -> dict[str, dict[Value, int]]:
@@ -115,68 +110,8 @@ class OpIndex:
         return self.verdicts.get(column, _UNPROBED)
 
 
-def index_results(results: Results, verdicts: pl.DataFrame, names: list[str]) -> dict[str, OpIndex]:
-    """Index the ops in a frame from `Results.merge`, whose groups have these names."""
-    indexes = _index_cases(results, verdicts["op"].unique())
-    # A case that is also refused is a conflict, whatever its result was.
-    computed = verdicts.filter("tested", verdict="yes").with_columns(
-        verdict=pl.when("failed").then(pl.lit("failed")).otherwise(pl.lit("passed"))
-    )
-    sets: dict[tuple[str, int], dict[str, int]] = defaultdict(dict)
-    for frame in (verdicts, computed):
-        for op, group, verdict, *words in bitsets.chunks(frame, "op", "group", "verdict").rows():
-            sets[op, group][verdict] = bitsets.assemble(*words)
-    for (op, group), found in sorted(sets.items()):
-        indexes[op].verdicts[names[group]] = Verdicts(**found)
-    return indexes
-
-
-def _index_cases(results: Results, ops: pl.Series) -> dict[str, OpIndex]:
-    cases = results.cases.filter(pl.col("op").is_in(ops.implode()))
-    sizes: dict[str, int] = dict(cases.group_by("op").len().rows())
-    items = cases.select("op", "position", item=syntax.items(pl.col("text")))
-    longest = items.filter(pl.col("item").list.len() == pl.col("item").list.len().max().over("op"))
-    spelled: dict[str, list[str]] = dict(longest.unique("op", keep="first").drop("position").rows())
-    words = bitsets.chunks(items.explode("item").filter(pl.col("item") != ""), "op", "item")
-    bits = {op: count * sizes[op] for op, count in words.group_by("op").len().rows()}
-    if sum(bits.values()) > limits.INDEX_BITS:
-        op = max(sorted(bits), key=bits.__getitem__)
-        what = "cases times distinct parameter values"
-        limits.enforce(f"{results.place(op)}: {op}", sum(bits.values()), limits.INDEX_BITS, what)
-    found: dict[str, dict[str, dict[Value, int]]] = {op: {} for op in sorted(sizes)}
-    for op, item, *sets in words.sort("op", "item").rows():
-        key, value = syntax.parse_item(item)
-        values = found[op].setdefault(key, {})
-        values[value] = values.get(value, 0) | bitsets.assemble(*sets)
-    indexes = {}
-    for op, keys in found.items():
-        if len(keys) > limits.PARAMETERS:
-            limits.enforce(f"{results.place(op)}: {op}", len(keys), limits.PARAMETERS, "parameters")
-        for key, values in keys.items():
-            if repeating := _with_two_values(values):
-                raise InputError(
-                    f"{results.place(op, bitsets.lowest(repeating))}: op_params gives {key} twice. "
-                    "Restore the row, or run the probe again."
-                )
-        # Keys go in the order of the op's longest case, and those that it lacks go last.
-        usual_order = (syntax.parse_item(item)[0] for item in spelled[op] if item)
-        everything = (1 << sizes[op]) - 1
-        ordered = {
-            key: _complete(keys[key], everything) for key in dict.fromkeys([*usual_order, *keys])
-        }
-        indexes[op] = OpIndex(op, sizes[op], ordered)
-    return indexes
-
-
-def _with_two_values(values: dict[Value, int]) -> int:
-    seen = repeating = 0
-    for cases in values.values():
-        repeating |= seen & cases
-        seen |= cases
-    return repeating
-
-
-def _complete(values: dict[Value, int], everything: int) -> dict[Value, int]:
+def completed(values: dict[Value, int], everything: int) -> dict[Value, int]:
+    """A key's values in natural order, with None for any cases that have none of them."""
     if lacking := everything & ~bitsets.union(values.values()):
         values[None] = lacking
     return {value: values[value] for value in sorted(values, key=natural_order)}

@@ -94,10 +94,14 @@ def collect_results(
     if only_ops is not None:
         lazy = lazy.filter(pl.col("op").is_in(list(only_ops)))
     rows = lazy.collect(engine="in-memory")
-    spellings = rows.select("op", "params").unique(maintain_order=True)
-    rows = rows.join(
-        spellings.with_row_index("spelling"), on=["op", "params"], maintain_order="left"
-    ).drop("op", "params")
+    first_alike = rows.with_row_index().select(pl.col("index").first().over("op", "params"))[
+        "index"
+    ]
+    is_first = first_alike == pl.int_range(rows.height, dtype=pl.UInt32, eager=True)
+    spellings = rows.select("op", "params").filter(is_first).rechunk()
+    rows = rows.drop("op", "params").with_columns(
+        spelling=(is_first.cum_sum() - 1).gather(first_alike)
+    )
     texts, alignment = align(spellings, rows, guess=guess)
     numbered = (
         spellings.select("op", text=texts)

@@ -6,7 +6,7 @@ items, but also the numbers of a list. A case's *form* is its text without the v
 
 import re
 
-import polars as pl
+lazy import polars as pl
 
 from opsatlas.catalog.tensors import AXES, Node, Tensor
 
@@ -59,15 +59,14 @@ def keys_of(form: str) -> list[str]:
     return form.replace("=", "").split(",") if form else []
 
 
-def to_columns(cases: pl.Series, form: str) -> pl.DataFrame:
+def to_columns(cases: pl.Series, form: str) -> pl.LazyFrame:
     """Cases of one form as a frame with a column for each key. A bare key's value is empty."""
     # Cut at each "=", a piece is a value followed by text that the form has too.
     tails = form.split("=")[1:]
-    pieces = cases.str.split_exact("=", len(tails)).struct.unnest()
-    values = (
-        pl.col(piece).str.strip_suffix(tail)
-        for piece, tail in zip(pieces.columns[1:], tails, strict=True)
+    pieces = (
+        cases.to_frame().lazy().select(pl.first().str.split_exact("=", len(tails)).struct.unnest())
     )
+    values = (pl.nth(place).str.strip_suffix(tail) for place, tail in enumerate(tails, 1))
     columns = {
         item.removesuffix("="): next(values) if item.endswith("=") else pl.repeat("", pl.len())
         for item in form.split(",")

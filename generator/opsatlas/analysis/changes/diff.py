@@ -9,7 +9,8 @@ import polars as pl
 
 from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.cases.columns import Column, is_cut_off, is_excerpt
-from opsatlas.analysis.cases.index import OpIndex, Verdicts, index_results
+from opsatlas.analysis.cases.index import OpIndex, Verdicts
+from opsatlas.analysis.cases.indexing import index_results
 from opsatlas.analysis.cases.results import collect_results
 from opsatlas.analysis.cases.tally import Tally
 from opsatlas.analysis.changes import reasons

@@ -6,17 +6,20 @@ flags are cheap, thresholds cost more, and lists of sizes most.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import accumulate, combinations
 from operator import or_
 from typing import Any, Literal, NamedTuple
 
 from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.cases.index import OpIndex, Value, as_number
-from opsatlas.catalog import types
+from opsatlas.analysis.rules.naming import Naming, groups_among, shortest_naming
 from opsatlas.catalog.params import Kind, Param
 
 CHEAPEST = 0.9
+"""No condition costs less."""
+RULE_COST = 0.3
+"""What a rule costs beside its conditions."""
 # The cost of naming one value, and of each further one.
 _LIST_COST: dict[Kind, tuple[float, float]] = {
     "type": (1.0, 0.06),
@@ -32,24 +35,8 @@ _WHOLE_SHAPE_COST = 0.3
 _PRESENCE_COST = 1.7
 _AWKWARD_PRESENCE_COST = 1.9
 _LONGEST_LIST = 16
-_SMALLEST_GROUP = 3
 
 Test = Literal["among", "min", "max", "same_as", "differs_from"]
-
-
-class Naming(NamedTuple):
-    """How to say a set of values: `groups` and `values` less `exceptions`, or not those."""
-
-    negated: bool
-    groups: tuple[str, ...]
-    values: tuple[Value, ...]
-    exceptions: tuple[Value, ...] = ()
-
-    @property
-    def length(self) -> float:
-        """How much there is to read. An exception is harder to read than a name."""
-        said = len(self.groups) + len(self.values) + 1.5 * len(self.exceptions)
-        return said + 0.5 * self.negated
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +46,11 @@ class Feature:
     key: str
     meaning: Param
     sets: dict[Value, int]
-    _lists: dict[tuple[Value, ...], Condition] = field(default_factory=dict)
+    _lists: dict[tuple[Value, ...], Condition | None] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A rule can be sent to another interpreter without all that the search tried."""
+        return Feature, (self.key, self.meaning, self.sets)
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -90,7 +81,7 @@ class Feature:
 
     def naming(self, chosen: tuple[Value, ...]) -> Naming:
         """The shortest way to say these values."""
-        return _naming(chosen, self.values, self.meaning.kind == "type")
+        return shortest_naming(chosen, self.values, self.meaning.kind == "type")
 
     def is_presence(self, chosen: tuple[Value, ...]) -> bool:
         """Whether these values are all of the key's, or stand for lacking it, and no more."""
@@ -116,10 +107,10 @@ class Feature:
 
     def among(self, chosen: tuple[Value, ...]) -> Condition | None:
         """The condition "is one of these values", unless the list is too long."""
-        if chosen not in self._lists and (cost := self.list_cost(chosen)) is not None:
-            cases = bitsets.union(map(self.sets.__getitem__, chosen))
-            self._lists[chosen] = Condition(self, "among", chosen, cases, cost)
-        return self._lists.get(chosen)
+        if chosen not in self._lists:
+            cost, cases = self.list_cost(chosen), bitsets.union(map(self.sets.__getitem__, chosen))
+            self._lists[chosen] = Condition(self, "among", chosen, cases, cost) if cost else None
+        return self._lists[chosen]
 
     def at_most(self, step: int) -> Condition:
         """The condition "is no larger than this step of `scale`"."""
@@ -190,11 +181,12 @@ class Vocabulary:
                     c for cut in cuts for c in (feature.at_most(cut - 1), feature.at_least(cut))
                 ]
             if feature.meaning.kind != "size" and len(feature.sets) <= 64:
-                choices: list[tuple[Value, ...]] = [(value,) for value in feature.values]
+                choices = [frozenset([value]) for value in feature.values]
                 if feature.meaning.kind == "type":
                     choices += groups_among(feature.values).values()
-                for chosen in choices:
-                    rest = tuple(value for value in feature.values if value not in chosen)
+                for picked in choices:
+                    chosen = tuple([value for value in feature.values if value in picked])
+                    rest = tuple([value for value in feature.values if value not in picked])
                     found += [feature.among(chosen), feature.among(rest) if rest else None]
         by_cases: dict[int, Condition] = {}
         for condition in sorted(filter(None, found), key=lambda condition: condition.cost):
@@ -224,41 +216,3 @@ def vocabulary(index: OpIndex, probed: int) -> Vocabulary:
                     Condition(first, "differs_from", (), probed ^ same, cost, second)
                 )
     return words
-
-
-@cache
-def groups_among(values: tuple[Value, ...]) -> dict[str, tuple[Value, ...]]:
-    """The named groups of types that are worth naming among these, widest first."""
-    members = {
-        name: tuple(value for value in values if value and types.family(value) in group.families)
-        for name, group in types.groups().items()
-    }
-    return {name: found for name, found in members.items() if len(found) >= _SMALLEST_GROUP}
-
-
-def _naming(chosen: tuple[Value, ...], values: tuple[Value, ...], is_type: bool) -> Naming:
-    picked = set(chosen)
-    rest = tuple(value for value in values if value not in picked)
-    groups = groups_among(values) if is_type else {}
-    options = [_with_groups(False, chosen, groups), _with_groups(True, rest, groups)]
-    options += [
-        Naming(
-            False,
-            (name,),
-            tuple(value for value in chosen if value not in members),
-            tuple(value for value in members if value not in picked),
-        )
-        for name, members in groups.items()
-    ]
-    return min(options, key=lambda naming: naming.length)
-
-
-def _with_groups(
-    negated: bool, values: tuple[Value, ...], groups: dict[str, tuple[Value, ...]]
-) -> Naming:
-    named = []
-    for name, members in groups.items():
-        if set(members) <= set(values):
-            named.append(name)
-            values = tuple(value for value in values if value not in members)
-    return Naming(negated, tuple(named), values)

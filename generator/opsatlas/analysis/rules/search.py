@@ -7,33 +7,28 @@ Say a backend refuses bf16, and also f16 in a view, and the refused cases are th
 
 1. One rule is tried first. The tightest condition that all three refusals meet is "type is f16 or
    bf16", but that admits an accepted case, so no single rule fits.
-2. The search then looks for the rule that covers most refusals for its cost, and no accepted case.
-   "Type is bf16" covers two with one cheap condition.
+2. The search then looks for the rule that covers most refusals for its cost, and no accepted case
+   (`regions.py`). "Type is bf16" covers two with one cheap condition.
 3. Step 1 is repeated for what remains, which gives "type is f16, and v is 1".
 4. Each rule is said again for only the cases that need it, and widened where that is shorter.
 
 The same is done with the accepted cases as the wanted ones, and the cheaper side is shown.
 """
 
-import heapq
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from operator import itemgetter
+from dataclasses import dataclass, field
 
 from opsatlas.analysis.cases import bitsets
-from opsatlas.analysis.rules.conditions import CHEAPEST, Condition, Rule, Vocabulary, groups_among
+from opsatlas.analysis.rules.conditions import CHEAPEST, RULE_COST, Condition, Rule, Vocabulary
+from opsatlas.analysis.rules.naming import groups_among
+from opsatlas.analysis.rules.regions import promising_sets
 
 MOST_RULES = 12
 MOST_CONDITIONS = 32
-_RULE_COST = 0.3
 _LONGEST_RULE = 6
 # The search for one rule gives up after this many partial rules.
 _STEPS = 400
-# How many regions are kept after the first condition, the second, and so on.
-_BEAM = (5, 3, 2, 1)
-# How many of the most promising regions are put into words.
-_DESCRIBED = 3
 # A condition that costs up to this much more than another explains the cases equally well.
 _AS_GOOD = 0.5
 
@@ -47,11 +42,12 @@ class Search:
     unwanted: int
     alternative_cost: float = 0
     """What each rule after the first costs on top."""
+    _rules: dict[int, Rule | None] = field(default_factory=dict)
 
     def cost(self, rules: list[Rule]) -> float:
         """How unlikely the rules are to be the cause, and how long they are to read."""
         conditions = sum(condition.cost for rule in rules for condition in rule)
-        return conditions + _RULE_COST * len(rules) + self.alternative_cost * max(0, len(rules) - 1)
+        return conditions + RULE_COST * len(rules) + self.alternative_cost * max(0, len(rules) - 1)
 
     def single_rule(self) -> list[Rule] | None:
         """The cheapest rule that covers all the wanted cases alone, if there is one."""
@@ -63,7 +59,7 @@ class Search:
         best = None
         rules: list[Rule] = []
         remaining = self.wanted
-        while self.cost(rules) + 2 * (_RULE_COST + CHEAPEST) < ceiling:
+        while self.cost(rules) + 2 * (RULE_COST + CHEAPEST) < ceiling:
             if not (rule := self._most_useful(remaining)):
                 break
             before = remaining.bit_count()
@@ -110,6 +106,11 @@ class Search:
 
     def _describe(self, cases: int) -> Rule | None:
         """The cheapest single rule that holds for all these cases and no unwanted one."""
+        if cases not in self._rules:
+            self._rules[cases] = self._cheapest_rule(cases)
+        return self._rules[cases]
+
+    def _cheapest_rule(self, cases: int) -> Rule | None:
         options = sorted(
             (c for c in self.words.holding_for(cases) if self.unwanted & ~c.cases),
             key=lambda condition: condition.cost,
@@ -130,7 +131,10 @@ class Search:
                     if spent + option.cost >= ceiling - 1e-9:
                         break
                     if not option.cases & first:
-                        extend((*rule, option), spent + option.cost, admitted & option.cases)
+                        left, total = admitted & option.cases, spent + option.cost
+                        # Cases that are left take one more condition at least.
+                        if not left or total + options[0].cost < ceiling:
+                            extend((*rule, option), total, left)
 
         extend((), 0, self.unwanted)
         return self._widen(best, cases) if best else None
@@ -145,64 +149,12 @@ class Search:
         return tuple(sorted(rule, key=lambda c: (features.index(c.feature), c.test == "max")))
 
     def _most_useful(self, remaining: int) -> Rule | None:
-        regions: dict[int, float] = {}
-        for cases, price in self._pure_regions(remaining):
-            regions[cases] = max(regions.get(cases, 0), cases.bit_count() / (price + _RULE_COST))
-        promising = heapq.nlargest(_DESCRIBED, regions, key=regions.__getitem__)
-        rules = filter(None, map(self._describe, promising))
+        promising = promising_sets(self.words, remaining, self.unwanted)
         return max(
-            rules,
+            filter(None, map(self._describe, promising)),
             key=lambda rule: (self.matching(rule) & remaining).bit_count() / self.cost([rule]),
             default=None,
         )
-
-    def _pure_regions(self, remaining: int) -> Iterator[tuple[int, float]]:
-        """Parts of `remaining` that a short rule can cover, each with an estimate of its cost."""
-        frontier = [(remaining | self.unwanted, 0.0)]
-        yield from self._closings(*frontier[0], remaining)
-        for width in _BEAM:
-            narrower = {
-                region: (gain, region, price)
-                for parent in reversed(frontier[:2])
-                for gain, region, price in self._narrowings(*parent, remaining)
-            }
-            best = heapq.nlargest(width, narrower.values(), key=itemgetter(0))
-            frontier = [(region, price) for _, region, price in best]
-            for region, price in frontier:
-                yield from self._closings(region, price, remaining)
-
-    def _narrowings(
-        self, region: int, price: float, remaining: int
-    ) -> Iterator[tuple[float, int, float]]:
-        """The region cut by one more condition, with the information that it gains for its cost."""
-        good, bad = region & remaining, region & self.unwanted
-        base = math.log(good.bit_count() / region.bit_count())
-        for split in self.words.splits:
-            if (kept := good & split.cases) and (admitted := bad & split.cases) != bad and admitted:
-                count = kept.bit_count()
-                gain = count * (math.log(count / (count + admitted.bit_count())) - base)
-                if gain > 0:
-                    yield gain / (price + split.cost), kept | admitted, price + split.cost
-
-    def _closings(self, region: int, price: float, remaining: int) -> Iterator[tuple[int, float]]:
-        """The parts of a region that one more condition frees of unwanted cases."""
-        good, bad = region & remaining, region & self.unwanted
-        for pair in self.words.pairs:
-            if good & pair.cases and not bad & pair.cases:
-                yield good & pair.cases, price + pair.cost
-        for feature in self.words.features:
-            clean = tuple([v for v, c in feature.sets.items() if not c & bad and c & good])
-            if not clean:
-                continue
-            if listed := feature.among(clean):
-                yield good & listed.cases, price + listed.cost
-            tainted = [n for n, value in enumerate(feature.scale) if feature.sets[value] & bad]
-            if tainted:
-                below = feature.up_to[tainted[0] - 1] if tainted[0] else 0
-                above = feature.up_to[-1] ^ feature.up_to[tainted[-1]]
-                yield from (
-                    (c, price + feature.bound_cost) for c in (good & below, good & above) if c
-                )
 
     def _tidy(self, rules: list[Rule]) -> list[Rule]:
         """Say each rule again for only the cases that need it; an early guess often shrinks."""

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from opsatlas.analysis.cases.index import Value, as_number
-from opsatlas.analysis.rules.conditions import Condition, Feature, Naming, Rule
+from opsatlas.analysis.cases.index import Value, as_number, natural_order
+from opsatlas.analysis.rules.conditions import Condition, Feature, Rule
+from opsatlas.analysis.rules.naming import Naming
 from opsatlas.catalog import types
 
 # An aside between angle brackets, such as a label's key, is given at its first mention only.
@@ -110,7 +111,7 @@ def _named_values(condition: Condition) -> str | None:
 def _listed_values(condition: Condition) -> str:
     feature = condition.feature
     naming = feature.naming(condition.values)
-    if naming.values == (None,) and not naming.groups:
+    if naming.values == {None} and not naming.groups:
         if not naming.negated:
             return f"the test states no {_label(feature)}{_keys(feature)}"
         return f"the test states the {_label(feature)}{_keys(feature)}, whatever it is"
@@ -118,7 +119,7 @@ def _listed_values(condition: Condition) -> str:
 
 
 def _values(naming: Naming) -> str:
-    terms = [*map(_value, naming.values), *map(_group, naming.groups)]
+    terms = [*_in_order(naming.values), *map(_group, naming.groups)]
     if not naming.negated:
         said = _either(terms)
     elif len(terms) > 1:
@@ -126,8 +127,12 @@ def _values(naming: Naming) -> str:
     else:
         said = f"not {terms[0].replace('any ', 'of any ', 1)}"
     if naming.exceptions:
-        said += f" except {_either([*map(_value, naming.exceptions)], 'and')}"
+        said += f" except {_either(_in_order(naming.exceptions), 'and')}"
     return said
+
+
+def _in_order(values: frozenset[Value]) -> list[str]:
+    return [_value(value) for value in sorted(values, key=natural_order)]
 
 
 def _group(name: str) -> str:

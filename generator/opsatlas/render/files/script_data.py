@@ -8,6 +8,7 @@ import polars as pl
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.cases.index import OpIndex
+from opsatlas.analysis.cases.indexing import assemble, chunks
 from opsatlas.catalog import alignment
 from opsatlas.catalog.alignment import ANY_VALUE
 from opsatlas.render import probe_commands
@@ -17,13 +18,16 @@ from opsatlas.render.page import DATA_FOLDER, Context
 Packed = tuple[int, str]
 
 
-def files(context: Context) -> Iterator[tuple[str, str]]:
-    """For each op, a file of its cases and a file of the commands that reproduce them."""
-    atlas, slugs = context.atlas, context.names.ops
-    for op, index in atlas.indexes.items():
-        yield f"{DATA_FOLDER}/cases/{slugs[op]}.json", dumps(_cases(context, index))
-    for op, commands in _commands(atlas):
-        yield f"{DATA_FOLDER}/commands/{slugs[op]}.json", dumps(commands)
+def case_files(context: Context) -> Iterator[tuple[str, str]]:
+    """For each op, a file of its cases."""
+    for op, index in context.atlas.indexes.items():
+        yield f"{DATA_FOLDER}/cases/{context.names.ops[op]}.json", dumps(_cases(context, index))
+
+
+def command_files(context: Context) -> Iterator[tuple[str, str]]:
+    """For each op, a file of the commands that reproduce its cases."""
+    for op, commands in _commands(context.atlas):
+        yield f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json", dumps(commands)
 
 
 def renames(atlas: Atlas, op: str) -> list[list[dict[str, str]]]:
@@ -82,8 +86,8 @@ def _commands(atlas: Atlas) -> Iterator[tuple[str, dict[str, object]]]:
     )
     uses = verdicts.select("group", "spelling").join(used.drop("case", "selector"), on="spelling")
     users: dict[str, dict[str, Packed]] = defaultdict(dict)
-    for op, group, *words in bitsets.chunks(uses, "op", "group").sort("op", "group").rows():
-        users[op][atlas.columns[group].name] = _packed(bitsets.assemble(*words))
+    for op, group, *words in chunks(uses, "op", "group").sort("op", "group").rows():
+        users[op][atlas.columns[group].name] = _packed(assemble(*words))
     prefixes = {
         mode: {backend.name: probe_commands.prefix(backend, mode) for backend in atlas.backends}
         for mode in ("support", "test")

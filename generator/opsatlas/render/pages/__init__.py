@@ -1,4 +1,4 @@
-"""One module for each kind of page. `BUILDERS` is in the order of the navigation."""
+"""One module for each kind of page."""
 
 from collections.abc import Callable, Iterator
 
@@ -16,16 +16,32 @@ from opsatlas.render.pages import (
     types,
 )
 
-BUILDERS: list[Callable[[Context], Iterator[Page]]] = [
-    home.pages,
+Builder = Callable[[Context], Iterator[Page]]
+
+WITHOUT_RULES: list[Builder] = [
     models.pages,
-    ops.pages,
-    backends.pages,
-    types.pages,
     kv_cache.pages,
-    compare.pages,
+    types.pages,
     gaps.pages,
     changes.pages,
     data.pages,
     home.guide,
 ]
+"""These are rendered first, while the rules are being found."""
+
+WITH_RULES: list[Builder] = [home.pages, ops.pages, backends.pages, compare.pages]
+
+TABS = {
+    "": "Overview",
+    "models": "Models",
+    "ops": "Ops",
+    "backends": "Backends",
+    "types": "Types",
+    "kv-cache": "KV cache",
+    "compare": "Compare",
+    "gaps": "Gaps",
+    "changes": "Changes",
+    "data": "Data",
+    "guide": "Guide",
+}
+"""The navigation: the name of each main page, by its folder."""

@@ -15,7 +15,7 @@ def pages(context: Context) -> Iterator[Page]:
     """The index, and each backend's page."""
     atlas = context.atlas
     description = "ggml backends, by how many ops they accept."
-    yield Page("backends", "backends", "Backends", description, tab="Backends")
+    yield Page("backends", "backends", "Backends", description)
     for backend in atlas.backends:
         yield _page(context, backend)
 

@@ -42,7 +42,7 @@ def pages(context: Context) -> Iterator[Page]:
         ]
         variables |= {"charts": charts, "start": start, "end": end, "top": top}
     description = "What each commit to the support tables gained and lost."
-    yield Page("changes", "changes", "Changes", description, variables, "Changes")
+    yield Page("changes", "changes", "Changes", description, variables)
 
 
 def _steps(

@@ -31,9 +31,7 @@ def pages(context: Context) -> Iterator[Page]:
     description = "The ops and cases that one ggml backend takes and another refuses."
     variables = {"ahead": ops_ahead(atlas), "pair": pair}
     files = {f"{DATA_FOLDER}/compare.json": dumps(data)}
-    yield Page(
-        "compare", "compare", "Compare two backends", description, variables, "Compare", files
-    )
+    yield Page("compare", "compare", "Compare two backends", description, variables, files)
 
 
 def _rule(index: OpIndex, explanation: Explanation, backends: list[str]) -> dict[str, object]:

@@ -29,4 +29,4 @@ def pages(context: Context) -> Iterator[Page]:
         "alignment": dict(sorted(atlas.results.alignment.items())),
     }
     description = "The tables behind this site, what is odd in them, and the data as files."
-    yield Page("data", "data", "Data", description, variables, "Data")
+    yield Page("data", "data", "Data", description, variables)

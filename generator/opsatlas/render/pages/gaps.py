@@ -10,6 +10,4 @@ def pages(context: Context) -> Iterator[Page]:
     description = (
         "The ops that each ggml backend has yet to implement, by the models that they hold back."
     )
-    yield Page(
-        "gaps", "gaps", "What is left to implement", description, {"gaps": context.gaps}, "Gaps"
-    )
+    yield Page("gaps", "gaps", "What is left to implement", description, {"gaps": context.gaps})

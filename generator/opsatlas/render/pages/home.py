@@ -25,14 +25,14 @@ def pages(context: Context) -> Iterator[Page]:
         f"Which of {phrases.count(len(atlas.ops), 'ggml op')} each of "
         f"{phrases.count(len(atlas.backends), 'backend')} accepts, and why not."
     )
-    yield Page("", "home", "Op support by backend", description, {"groups": groups}, "Overview")
+    yield Page("", "home", "Op support by backend", description, {"groups": groups})
 
 
 def guide(context: Context) -> Iterator[Page]:
     """The guide."""
     description = "What the cells, rules and dates on this site mean."
     variables = {"age": age, "type_groups": types.groups().values()}
-    yield Page("guide", "guide", "How to read these pages", description, variables, "Guide")
+    yield Page("guide", "guide", "How to read these pages", description, variables)
 
 
 def _row(context: Context, links: Links, op: Op) -> Row:

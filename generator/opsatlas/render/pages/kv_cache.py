@@ -28,7 +28,7 @@ def pages(context: Context) -> Iterator[Page]:
         "renames": renames(context.atlas, FLASH_ATTENTION),
     }
     description = "Which KV-cache types and head sizes keep flash attention on each ggml backend."
-    yield Page("kv-cache", "kv-cache", "KV cache", description, variables, "KV cache")
+    yield Page("kv-cache", "kv-cache", "KV cache", description, variables)
 
 
 def _cache_type(context: Context, links: Links, cache: KvCache, name: str) -> Group:

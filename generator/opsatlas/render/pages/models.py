@@ -105,7 +105,7 @@ def _index(context: Context, answers: dict[Model, dict[str, _Answers]]) -> Page:
     variables = {"groups": groups, "selectors": _selectors(as_exported=False)}
     files = {f"{DATA_FOLDER}/models.json": dumps({"looks": [*number.numbers], "models": data})}
     description = "Which models run whole on each ggml backend, by quantisation and KV cache."
-    return Page("models", "models", "Will my model run?", description, variables, "Models", files)
+    return Page("models", "models", "Will my model run?", description, variables, files)
 
 
 def _selectors(*, as_exported: bool) -> dict[str, tuple[list[str], str]]:

@@ -45,7 +45,7 @@ def pages(context: Context) -> Iterator[Page]:
         (family, [(op, Counter(t.status for t in atlas.cells[op.name].values())) for op in members])
         for family, members in groupby(atlas.ops, lambda op: op.family)
     ]
-    yield Page("ops", "ops", "Ops", "Every ggml op, by family.", {"families": families}, "Ops")
+    yield Page("ops", "ops", "Ops", "Every ggml op, by family.", {"families": families})
     # The most telling case is a failure, or else a refusal, or else the first.
     commands = (
         probe_commands.examples(atlas, atlas.verdicts)

@@ -33,7 +33,7 @@ def pages(context: Context) -> Iterator[Page]:
     ]
     description = "Which quantized and float weight types each ggml backend runs."
     variables = {"groups": groups, "uses": uses, "quants": quants.known().values()}
-    yield Page("types", "types", "Weight types", description, variables, "Types")
+    yield Page("types", "types", "Weight types", description, variables)
     for name in atlas.types:
         yield _page(context, name, uses if name in weights else [])
 
