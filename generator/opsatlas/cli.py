@@ -47,6 +47,8 @@ def run() -> NoReturn:
         # Python would otherwise try again to flush the output on its way out, and complain.
         sys.stdout = io.StringIO()
         status = _BROKEN_PIPE
+    # Python looks for cycles once more on its way out, except among frozen objects.
+    gc.freeze()
     sys.exit(status)
 
 

@@ -6,8 +6,7 @@ be loaded twice in one process.
 
 import pickle
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, InterpreterPoolExecutor
-from functools import cache
+from concurrent.futures import InterpreterPoolExecutor
 
 
 class SharedWork[Item, Result]:
@@ -15,9 +14,9 @@ class SharedWork[Item, Result]:
 
     def __init__(self, function: Callable[[Item], Result], items: Sequence[Item]) -> None:
         self._function = function
-        self._tasks = [
-            (item, _pool().submit(_call, pickle.dumps((function, item)))) for item in items
-        ]
+        pool = InterpreterPoolExecutor(1)
+        self._tasks = [(item, pool.submit(_call, pickle.dumps((function, item)))) for item in items]
+        pool.shutdown(wait=False)
 
     def results(self) -> list[Result]:
         """In the order of the items."""
@@ -38,8 +37,3 @@ def _call(task: bytes) -> bytes:
     # Given anything but bytes, the executor first tries other ways, which doubles the time.
     function, item = pickle.loads(task)
     return pickle.dumps(function(item))
-
-
-@cache
-def _pool() -> Executor:
-    return InterpreterPoolExecutor(1)

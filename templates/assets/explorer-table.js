@@ -102,9 +102,9 @@ async function showCommand(row, op, backend, position) {
 }
 
 // A case can have several spellings; the command needs the one in this backend's table.
-function commandFor({ prefixes, users, cases, selectors }, { name, sets }, position) {
-  const spellings = unpack(users[name]);
-  const spelling = cases.findIndex((each, at) => each === position && has(spellings, at));
+function commandFor({ prefixes, users, spellings }, { name, sets }, position) {
+  const used = unpack(users[name]);
+  const spelling = spellings.cases.findIndex((each, at) => each === position && has(used, at));
   const mode = has(sets.passed | sets.failed, position) ? "test" : "support";
-  return `${prefixes[mode][name]} ${selectors[spelling]}`;
+  return `${prefixes[mode][name]} ${spellings.selectors[spelling]}`;
 }

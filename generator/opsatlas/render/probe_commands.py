@@ -26,38 +26,46 @@ def prefix(backend: Backend, mode: str = "support") -> str:
     return f"test-backend-ops {mode} -b {shlex.quote(backend.device_flag)}"
 
 
-def selectors(spellings: pl.DataFrame) -> pl.Series:
-    """The arguments that pick each case, given its op and params.
+def with_selectors(cases: pl.LazyFrame) -> pl.LazyFrame:
+    """Add the `selector`, the arguments that pick a row's op and params. Rows change their order.
 
     The tables' grammar admits no quote, so the pattern is safe between quotes.
     """
-    items = syntax.items(pl.col("params").str.replace_many(_ESCAPES)).list.join(",")
-    padded = spellings.select("," + items + ",").to_series()
-    for op, steps in alignment.steps().items():
-        rows = (spellings["op"] == op).arg_true()
-        texts = padded.gather(rows)
+    op, pattern = pl.col("op"), pl.col("pattern")
+    escaped = syntax.with_spaced_lists(pl.col("params").str.replace_many(_ESCAPES))
+    # Commas at both ends let every item be matched the same way.
+    padded = pl.format(",{},", escaped)
+    parts = [cases.filter(~op.is_in(list(alignment.steps()))).with_columns(pattern=padded)]
+    for name, steps in alignment.steps().items():
+        either = padded
         for step in steps:
-            texts = texts.str.replace(*_either_spelling(step))
-        padded.scatter(rows, texts)
-    pattern = padded.str.replace_many(dict.fromkeys(alignment.withdrawn(), ""))
-    pattern = pattern.str.replace_all(",,+", ",").str.strip_chars(",").str.replace_many(_COMMAS)
-    picked = (
-        pl.when(pl.col("params") == "").then(pl.lit("")).otherwise(" -p '" + pattern + "(,|$)'")
+            either = either.str.replace(*_either_spelling(step))
+        parts.append(cases.filter(op == name).with_columns(pattern=either))
+    withdrawn = {f",{item},": "," for item in alignment.withdrawn()}
+    pattern = pattern.str.replace_many(withdrawn).str.strip_chars(",").str.replace_many(_COMMAS)
+    return pl.concat(parts).with_columns(
+        selector=pl.when(params="")
+        .then(pl.format("-o {}", op))
+        .otherwise(pl.format("-o {} -p '{}(,|$)'", op, pattern))
     )
-    return spellings.select("-o " + pl.col("op") + picked).to_series()
 
 
-def examples(
-    atlas: Atlas, cases: pl.DataFrame, mode: str = "support"
-) -> dict[tuple[str, str], str]:
-    """By op and backend, the command for the first case among these rows of `Atlas.verdicts`."""
-    firsts = cases.filter(pl.col("case") == pl.col("case").min().over("op", "group"))
-    picked = selectors(atlas.results.spellings[firsts["spelling"]])
-    prefixes = {backend.name: prefix(backend, mode) for backend in atlas.backends}
-    names = [atlas.columns[group].name for group in firsts["group"]]
+def examples(atlas: Atlas, cases: pl.DataFrame) -> dict[tuple[str, str], str]:
+    """By op and backend, the command for the most telling of these rows of `Atlas.verdicts`.
+
+    That is the first failure, or else the first refusal, or else the first case.
+    """
+    is_refused = pl.col("verdict") != "yes"
+    rank = pl.when("failed").then(0).when(is_refused).then(1).otherwise(2)
+    order = rank.cast(pl.Int64) * 2**32 + pl.col("case").cast(pl.Int64)
+    firsts = cases.filter(order == order.min().over("op", "group"))
+    firsts = firsts.with_columns(atlas.results.spellings["params"].gather(firsts["spelling"]))
+    rows = with_selectors(firsts.lazy()).select("op", "group", "failed", "selector")
+    backends = {backend.name: backend for backend in atlas.backends}
     return {
-        (op, name): f"{prefixes[name]} {selector}"
-        for op, name, selector in zip(firsts["op"], names, picked, strict=True)
+        (op, name): f"{prefix(backends[name], 'test' if failed else 'support')} {selector}"
+        for op, group, failed, selector in rows.collect(engine="in-memory").rows()
+        for name in [atlas.columns[group].name]
     }
 
 

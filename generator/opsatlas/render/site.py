@@ -12,7 +12,7 @@ import jinja2
 from opsatlas import progress
 from opsatlas.errors import InputError
 from opsatlas.render.environment import BUILT_IN, environment, read_template, template_fault
-from opsatlas.render.files import api, badges, script_data, vocabulary
+from opsatlas.render.files import api, badges, commands, script_data, vocabulary
 from opsatlas.render.page import Context, Page
 from opsatlas.render.pages import TABS, WITH_RULES, WITHOUT_RULES, Builder
 from opsatlas.render.reports import change_summary
@@ -97,7 +97,7 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
         FEED: env.get_template("files/feed.xml.jinja").render(shared, links=feed_links),
     }
     site.files.update(badges.files(context, env))
-    site.files.update(script_data.case_files(context))
+    site.files.update(script_data.files(context))
     site.files.update(vocabulary.files(context))
     site.theme[NOT_FOUND] = env.get_template("parts/not-found.html.jinja").render(shared)
     return site
@@ -105,7 +105,7 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
 
 def _from_frames(context: Context) -> dict[str, str | bytes]:
     parquet = api.cases_parquet(context.atlas)
-    return {"api/cases.parquet": parquet, **dict(script_data.command_files(context))}
+    return {"api/cases.parquet": parquet, **dict(commands.files(context))}
 
 
 def _path(folder: str) -> str:

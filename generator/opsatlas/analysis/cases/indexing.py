@@ -24,7 +24,8 @@ def index_results(results: Results, verdicts: pl.DataFrame, names: list[str]) ->
     )
     sets: dict[tuple[str, int], dict[str, int]] = defaultdict(dict)
     for frame in (verdicts, computed):
-        for op, group, verdict, *words in chunks(frame, "op", "group", "verdict").rows():
+        found_words = chunks(frame.lazy(), "op", "group", "verdict").collect(engine="in-memory")
+        for op, group, verdict, *words in found_words.rows():
             sets[op, group][verdict] = assemble(*words)
     for (op, group), found in sorted(sets.items()):
         indexes[op].verdicts[names[group]] = Verdicts(**found)
@@ -34,10 +35,12 @@ def index_results(results: Results, verdicts: pl.DataFrame, names: list[str]) ->
 def _index_cases(results: Results, ops: pl.Series) -> dict[str, OpIndex]:
     cases = results.cases.filter(pl.col("op").is_in(ops.implode()))
     sizes: dict[str, int] = dict(cases.group_by("op").len().rows())
-    items = cases.select("op", "position", item=syntax.items(pl.col("text")))
+    split = cases.lazy().select("op", "position", item=syntax.items(pl.col("text")))
+    items = split.collect(engine="streaming")
     longest = items.filter(pl.col("item").list.len() == pl.col("item").list.len().max().over("op"))
     spelled: dict[str, list[str]] = dict(longest.unique("op", keep="first").drop("position").rows())
-    words = chunks(items.explode("item").filter(pl.col("item") != ""), "op", "item")
+    single_items = items.lazy().explode("item").filter(pl.col("item") != "")
+    words = chunks(single_items, "op", "item").collect(engine="in-memory")
     bits = {op: count * sizes[op] for op, count in words.group_by("op").len().rows()}
     if sum(bits.values()) > limits.INDEX_BITS:
         op = max(sorted(bits), key=bits.__getitem__)
@@ -76,14 +79,14 @@ def _with_two_values(values: dict[Value, int]) -> int:
     return repeating
 
 
-def chunks(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
+def chunks(frame: pl.LazyFrame, *keys: str) -> pl.LazyFrame:
     """The set of `position`s for each combination of the keys, cut into 64-bit words.
 
     Polars has no longer integers, so a row lists the numbers of its nonzero words and their bits.
     """
-    position = frame["position"]
+    position = pl.col("position")
     return (
-        frame.select(*keys, word=position // _WORD, bits=_POWERS.gather(position % _WORD))
+        frame.select(*keys, word=position // _WORD, bits=pl.lit(_POWERS).gather(position % _WORD))
         .group_by(*keys, "word")
         .agg(pl.col("bits").bitwise_or())
         .group_by(keys)

@@ -37,10 +37,14 @@ def elements(value: str) -> list[str]:
     return value[1:-1].split(",") if value.startswith("[") and value != "[]" else []
 
 
+def with_spaced_lists(cases: pl.Expr) -> pl.Expr:
+    """Each case with spaces for the commas in its lists, so that any comma ends an item."""
+    return cases.str.replace_many({f",{start}": f" {start}" for start in _NUMBER_STARTS})
+
+
 def items(cases: pl.Expr) -> pl.Expr:
     """Each case as a list of items for `parse_item`. This is quicker than a regex."""
-    commas = {f",{start}": f" {start}" for start in _NUMBER_STARTS}
-    return cases.str.replace_many(commas).str.split(",")
+    return with_spaced_lists(cases).str.split(",")
 
 
 def parse_item(item: str) -> tuple[str, str]:

@@ -63,15 +63,19 @@ def rules(atlas: Atlas) -> str:
 
 def cases_parquet(atlas: Atlas) -> bytes:
     """One row for each column and case."""
-    verdicts, results = atlas.verdicts.sort("group", "case"), atlas.results
+    results = atlas.results
     keys = pl.Series([column.key for column in atlas.columns], dtype=pl.String)
-    cases = verdicts.select(
-        backend=keys.gather(verdicts["group"]),
-        op="op",
-        params=results.spellings["params"].gather(verdicts["spelling"]),
-        case=results.cases["text"].gather(verdicts["case"]),
-        verdict=pl.col("verdict").cast(pl.String),
+    cases = (
+        atlas.verdicts.lazy()
+        .sort("group", "case")
+        .select(
+            backend=pl.lit(keys).gather(pl.col("group")),
+            op="op",
+            params=pl.lit(results.spellings["params"]).gather(pl.col("spelling")),
+            case=pl.lit(results.cases["text"]).gather(pl.col("case")),
+            verdict=pl.col("verdict").cast(pl.String),
+        )
     )
     file = io.BytesIO()
-    cases.write_parquet(file, compression_level=1, statistics=False)
+    cases.collect(engine="in-memory").write_parquet(file, compression_level=1, statistics=False)
     return file.getvalue()

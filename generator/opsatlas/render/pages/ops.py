@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import polars as pl
-
 from opsatlas.analysis.backends import Backend
 from opsatlas.analysis.cases.index import OpIndex
 from opsatlas.analysis.cases.tally import Tally
@@ -46,12 +44,7 @@ def pages(context: Context) -> Iterator[Page]:
         for family, members in groupby(atlas.ops, lambda op: op.family)
     ]
     yield Page("ops", "ops", "Ops", "Every ggml op, by family.", {"families": families})
-    # The most telling case is a failure, or else a refusal, or else the first.
-    commands = (
-        probe_commands.examples(atlas, atlas.verdicts)
-        | probe_commands.examples(atlas, atlas.verdicts.filter(pl.col("verdict") != "yes"))
-        | probe_commands.examples(atlas, atlas.verdicts.filter("failed"), "test")
-    )
+    commands = probe_commands.examples(atlas, atlas.verdicts)
     for op in atlas.ops:
         yield _page(context, op, commands)
 

@@ -98,4 +98,4 @@ def _failure_commands(atlas: Atlas, cells: list[SelectedCell]) -> dict[tuple[str
         return {}
     keys = ["op", "group", "position"]
     wanted = pl.DataFrame(firsts, atlas.verdicts.select(keys).schema, orient="row")
-    return probe_commands.examples(atlas, atlas.verdicts.join(wanted, on=keys), "test")
+    return probe_commands.examples(atlas, atlas.verdicts.join(wanted, on=keys))

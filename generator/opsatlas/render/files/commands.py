@@ -1,0 +1,48 @@
+"""The commands that the case explorer offers for each case."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import polars as pl
+
+from opsatlas.analysis.cases.indexing import assemble, chunks
+from opsatlas.render import probe_commands
+from opsatlas.render.files.api import dumps
+from opsatlas.render.files.script_data import packed
+from opsatlas.render.page import DATA_FOLDER, Context
+
+
+def files(context: Context) -> Iterator[tuple[str, bytes]]:
+    """For each op: the spellings of its cases, and which of them each backend's table uses."""
+    atlas = context.atlas
+    verdicts = atlas.verdicts.lazy()
+    used = (
+        verdicts.select("spelling", case="position")
+        .unique("spelling")
+        .join(atlas.results.spellings.lazy().with_row_index("spelling"), on="spelling")
+        # Spellings are numbered as the rows came, which must not show in the site.
+        .sort("op", "case", "params")
+        .with_columns(position=pl.int_range(pl.len(), dtype=pl.UInt32).over("op"))
+        .collect(engine="in-memory")
+        .lazy()
+    )
+    uses = verdicts.select("group", "spelling").join(used.drop("params"), on="spelling")
+    by_op = (
+        probe_commands.with_selectors(used)
+        .group_by("op", maintain_order=True)
+        .agg(cases="case", selectors="selector")
+        .select("op", pl.struct("cases", "selectors").struct.json_encode().cast(pl.Binary))
+    )
+    words, spellings = pl.collect_all(
+        [chunks(uses, "op", "group").sort("op", "group"), by_op], engine="in-memory"
+    )
+    users: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
+    for op, group, *parts in words.rows():
+        users[op][atlas.columns[group].name] = packed(assemble(*parts))
+    prefixes = {
+        mode: {backend.name: probe_commands.prefix(backend, mode) for backend in atlas.backends}
+        for mode in ("support", "test")
+    }
+    for op, encoded in spellings.rows():
+        head = f'{{"prefixes":{dumps(prefixes)},"users":{dumps(users[op])},"spellings":'
+        yield f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json", head.encode() + encoded + b"}"
