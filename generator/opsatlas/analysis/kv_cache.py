@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from opsatlas.analysis.cases.index import OpIndex
-from opsatlas.analysis.models.inference import Verdict
 from opsatlas.analysis.models.judge import Judge
+from opsatlas.analysis.models.sizes import Verdict
 from opsatlas.catalog import types, typical_nodes
 from opsatlas.catalog.models import FLASH_ATTENTION
 

@@ -10,7 +10,7 @@ from opsatlas.analysis.backends import Backend
 from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.cases.index import OpIndex, Value, Verdicts, as_number
 from opsatlas.analysis.cases.tally import Tally
-from opsatlas.analysis.models.inference import Inferrer
+from opsatlas.analysis.models.inference import Inference, Inferrer
 from opsatlas.analysis.rules.explain import Explanation, explain_cell, explain_failures
 from opsatlas.catalog import alignment, types
 
@@ -54,9 +54,11 @@ class SelectedCell:
             or not self.where.keys() <= self.index.values.keys()
         ):
             return None
-        inferrer = Inferrer(self.index, self.index.of(self.backend.name))
-        found = inferrer.whatever_the_sizes(tuple((k, v[0]) for k, v in self.where.items()))
-        return found.verdict if found and found.verdict != "unknown" else None
+        traits, name = tuple((k, v[0]) for k, v in self.where.items()), self.backend.name
+        found = Inferrer(self.index).by_traits(traits, [name])[name]
+        return (
+            found.verdict if isinstance(found, Inference) and found.verdict != "unknown" else None
+        )
 
 
 def select(atlas: Atlas, backends: Sequence[Backend], where: Where) -> Iterator[SelectedCell]:

@@ -35,7 +35,7 @@ class Column:
             found[run.device].append(run)
         return dict(found)
 
-    @property
+    @cached_property
     def accelerator(self) -> bool:
         """Whether it only takes a few ops off the CPU, as BLAS does."""
         return backends.is_accelerator(self.backend)

@@ -60,7 +60,7 @@ class OpIndex:
     """By key, in the order that cases spell them; values are in natural order."""
     verdicts: dict[str, Verdicts] = field(default_factory=dict, compare=False)
 
-    @property
+    @cached_property
     def everything(self) -> int:
         """The set of all the cases."""
         return (1 << self.size) - 1
@@ -86,6 +86,16 @@ class OpIndex:
     def meanings(self) -> dict[str, params.Param]:
         """What each of `features` means."""
         return {key: params.get(self.op, key, values) for key, values in self.features.items()}
+
+    @cached_property
+    def numbers(self) -> dict[str, dict[float, int]]:
+        """Like `features`, for the values that are numbers, smallest first."""
+        found: dict[str, dict[float, int]] = {key: {} for key in self.features}
+        for key, values in self.features.items():
+            for value, cases in values.items():
+                if (number := as_number(value)) is not None:
+                    found[key][number] = found[key].get(number, 0) | cases
+        return found
 
     @cached_property
     def by_type(self) -> dict[str, int]:

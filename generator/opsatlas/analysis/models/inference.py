@@ -12,22 +12,20 @@ Take attention over a q8_0 cache at head size 128, on a backend that probed q8_0
 4. Where the cases that are left disagree, sizes decide: see `sizes.py`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from opsatlas.analysis.cases import bitsets
-from opsatlas.analysis.cases.index import OpIndex, Value, Verdicts
-from opsatlas.analysis.models import sizes
+from opsatlas.analysis.cases.index import OpIndex, Value
+from opsatlas.analysis.models.sizes import LikeCases, Sizes, Verdict, sizes_of
 from opsatlas.catalog import alignment, nodes, types
 from opsatlas.catalog.nodes import AnyOf, Description, OtherThan
 
-Verdict = Literal["yes", "no", "unknown"]
 Wanted = str | OtherThan | AnyOf
 Traits = tuple[tuple[str, Wanted], ...]
 """What a case must match exactly, by key: types first, then flags and head sizes."""
-Sizes = Mapping[str, float]
 
 
 class Inference(NamedTuple):
@@ -44,15 +42,18 @@ class Inference(NamedTuple):
     """A case with these traits is accepted, and computes a wrong result."""
 
 
-class _Narrowed(NamedTuple):
+class Undecided(NamedTuple):
     """The cases left after the traits, where the answer still depends on sizes."""
 
-    yes: int
-    no: int
-    answer: Inference
+    cases: LikeCases
+    answers: dict[Verdict, Inference]
+
+    def at(self, sizes: Sizes) -> Inference:
+        """The answer to a case with these sizes."""
+        return self.answers[self.cases.decide(sizes)]
 
 
-def split(index: OpIndex, description: Description) -> tuple[Traits, dict[str, float]]:
+def split(index: OpIndex, description: Description) -> tuple[Traits, Sizes]:
     """A description as its traits and its sizes. Keys that it leaves out get their usual value."""
     traits: list[tuple[str, Wanted]] = []
     numbers: dict[str, float] = {}
@@ -67,115 +68,119 @@ def split(index: OpIndex, description: Description) -> tuple[Traits, dict[str, f
         else:
             numbers |= {f"{key}[{axis}]": extent for axis, extent in enumerate(value)}
     traits += [(key, usual[key]) for key in usual if key not in description and key in index.values]
-    return tuple(traits), numbers
+    return tuple(traits), sizes_of(index, numbers)
 
 
 @dataclass
 class Inferrer:
-    """Infers one column's answers for one op."""
+    """Infers the columns' answers for one op."""
 
     index: OpIndex
-    verdicts: Verdicts
-    _narrowed: dict[Traits, Inference | _Narrowed] = field(default_factory=dict)
+    _having: dict[tuple[str, Wanted], int] = field(default_factory=dict)
 
-    def infer(self, traits: Traits, numbers: Sizes) -> Inference:
-        """The answer to a case with these traits and sizes."""
-        found = self._by_traits(traits)
-        if isinstance(found, Inference):
-            return found
-        verdict = sizes.decide(self.index, found.yes, found.no, numbers)
-        return found.answer._replace(
-            verdict=verdict, failing=found.answer.failing and verdict == "yes"
-        )
+    def by_traits(self, traits: Traits, columns: Iterable[str]) -> dict[str, Inference | Undecided]:
+        """By column, the answer to every case with these traits, unless it depends on sizes."""
+        having = {key: self._cases_with(key, wanted) for key, wanted in traits}
+        return {column: self._narrow(column, traits, having) for column in columns}
 
-    def whatever_the_sizes(self, traits: Traits) -> Inference | None:
-        """The answer to every case with these traits, or None if it depends on sizes."""
-        found = self._by_traits(traits)
-        return found if isinstance(found, Inference) else None
-
-    def _by_traits(self, traits: Traits) -> Inference | _Narrowed:
-        if traits not in self._narrowed:
-            self._narrowed[traits] = self._narrow(traits)
-        return self._narrowed[traits]
-
-    def _narrow(self, traits: Traits) -> Inference | _Narrowed:
-        yes, no = self.verdicts.yes, self.verdicts.no
+    def _narrow(self, column: str, traits: Traits, having: dict[str, int]) -> Inference | Undecided:
+        verdicts = self.index.of(column)
+        yes, no, conflict = verdicts.yes, verdicts.no, verdicts.conflict
         if not yes:
-            is_refused = no and not self.verdicts.conflict
-            return Inference("no" if is_refused else "unknown")
-        having = {key: self._having(key, wanted) for key, wanted in traits}
-        own_causes = bitsets.union(
-            self._always_refused.get(key, 0) & ~cases for key, cases in having.items()
-        )
-        evidence = left = yes | self.verdicts.conflict | (no & ~own_causes)
+            return Inference("no" if no and not conflict else "unknown")
+        own_causes = 0
+        for key, refused in self._always_refused[column]:
+            if key in having:
+                own_causes |= refused ^ (refused & having[key])
+        evidence = left = yes | conflict | (no ^ own_causes)
+        not_refused = yes | conflict
         where: Traits = ()
         doubt: Traits = ()
         for trait in traits:
             key = trait[0]
-            if left & having[key]:
-                if left & ~having[key] or self._is_type(key):
+            if narrower := left & having[key]:
+                if narrower != left or key in self._type_keys:
                     where += (trait,)
-                left &= having[key]
-            elif self._is_type(key):
+                left = narrower
+            elif key in self._type_keys:
                 return Inference("unknown", where, unprobed=(trait,))
             else:
                 elsewhere = self._elsewhere(key, traits, having, evidence)
-                if elsewhere and not elsewhere & ~no:
+                if elsewhere and not elsewhere & not_refused:
                     left, where = elsewhere, (trait,)
                 elif not elsewhere or elsewhere & ~yes:
                     doubt = doubt or (trait,)
-            if not left & ~no:
+            if not left & not_refused:
                 # A refusal by head size may depend on the other sizes; one by type or flag holds.
-                answer = Inference("no", self._causes(where, having))
-                return _Narrowed(0, left, answer) if key in nodes.LISTED_SIZES else answer
-        if doubt or left & self.verdicts.conflict:
+                answer = Inference("no", _causes(where, having, yes))
+                return self._undecided(0, left, answer) if key in nodes.LISTED_SIZES else answer
+        if doubt or left & conflict:
             return Inference("unknown", where, unprobed=doubt)
-        answer = Inference("yes", where, failing=bool(left & self.verdicts.failed))
-        return (
-            _Narrowed(left & yes, left & no, answer._replace(by_size=True)) if left & no else answer
-        )
+        answer = Inference("yes", where, failing=bool(left & verdicts.failed))
+        if left & no:
+            return self._undecided(left & yes, left & no, answer._replace(by_size=True))
+        return answer
 
-    def _causes(self, traits: Traits, having: dict[str, int]) -> Traits:
-        """The traits of a refusal, less those without which all cases are refused too."""
-        for spare in traits:
-            others = tuple(trait for trait in traits if trait != spare)
-            accepted = self.verdicts.yes
-            for key, _ in others:
-                accepted &= having[key]
-            traits = traits if accepted else others
-        return traits
+    def _undecided(self, yes: int, no: int, answer: Inference) -> Undecided:
+        answers: dict[Verdict, Inference] = {
+            "yes": Inference("yes", answer.where, answer.by_size, failing=answer.failing),
+            "no": Inference("no", answer.where, answer.by_size),
+            "unknown": Inference("unknown", answer.where, answer.by_size),
+        }
+        return Undecided(LikeCases(self.index, yes, no), answers)
 
     def _elsewhere(self, key: str, traits: Traits, having: dict[str, int], evidence: int) -> int:
         """The cases with one trait that are otherwise most like the case in question."""
         cases = evidence & having[key]
-        for other, wanted in traits:
+        for other, wanted in traits if cases else ():
             cases = cases & having[other] or cases & self._of_kin_type(other, wanted) or cases
         return cases
 
     def _of_kin_type(self, key: str, wanted: Wanted) -> int:
         """Kernels treat all quantized types much alike, and all plain ones."""
-        if not (self._is_type(key) and isinstance(wanted, str)):
+        if not (key in self._type_keys and isinstance(wanted, str)):
             return 0
-        values = self.index.values[key].items()
-        return bitsets.union(
-            c for name, c in values if name and types.is_plain(name) == types.is_plain(wanted)
+        names = filter(None, self.index.values[key])
+        return self._cases_with(
+            key, AnyOf(tuple([n for n in names if types.is_plain(n) == types.is_plain(wanted)]))
         )
 
-    def _is_type(self, key: str) -> bool:
-        return key in self.index.values and self.index.meanings[key].kind == "type"
-
-    def _having(self, key: str, wanted: Wanted) -> int:
-        values = self.index.values.get(key, {None: self.index.everything})
-        return bitsets.union(values[value] for value in matching(self.index, key, wanted))
+    def _cases_with(self, key: str, wanted: Wanted) -> int:
+        if (key, wanted) not in self._having:
+            values = self.index.values.get(key, {None: self.index.everything})
+            found = (values[value] for value in matching(self.index, key, wanted))
+            self._having[key, wanted] = bitsets.union(found)
+        return self._having[key, wanted]
 
     @cached_property
-    def _always_refused(self) -> dict[str, int]:
-        """By key, the cases that have a value with which no case is accepted."""
-        accepted = self.verdicts.yes | self.verdicts.conflict
+    def _type_keys(self) -> set[str]:
+        return {key for key in self.index.values if self.index.meanings[key].kind == "type"}
+
+    @cached_property
+    def _always_refused(self) -> dict[str, list[tuple[str, int]]]:
+        """By column, each key's refused cases that have a value with which no case is accepted."""
         return {
-            key: bitsets.union(cases for cases in values.values() if not cases & accepted)
-            for key, values in self.index.values.items()
+            column: [
+                (key, refused)
+                for key, values in self.index.values.items()
+                if (refused := no & bitsets.union(c for c in values.values() if not c & accepted))
+            ]
+            if no and accepted
+            else []
+            for column, verdicts in self.index.verdicts.items()
+            for no, accepted in [(verdicts.no, verdicts.yes | verdicts.conflict)]
         }
+
+
+def _causes(traits: Traits, having: dict[str, int], yes: int) -> Traits:
+    """The traits of a refusal, less those without which all cases are refused too."""
+    for spare in traits:
+        others = tuple(trait for trait in traits if trait != spare)
+        accepted = yes
+        for key, _ in others:
+            accepted &= having[key]
+        traits = traits if accepted else others
+    return traits
 
 
 def matching(index: OpIndex, key: str, wanted: Wanted) -> list[Value]:

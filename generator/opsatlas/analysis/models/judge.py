@@ -5,8 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import OpIndex
-from opsatlas.analysis.models.inference import Inference, Inferrer, Sizes, Traits, split
+from opsatlas.analysis.models.inference import Inference, Inferrer, Traits, Undecided, split
 from opsatlas.analysis.models.outcomes import Obstacle, decide
+from opsatlas.analysis.models.sizes import Sizes
 from opsatlas.catalog import nodes
 from opsatlas.catalog.tensors import Node
 
@@ -18,7 +19,7 @@ _UNKNOWN = Inference("unknown")
 
 class _ByTraits(NamedTuple):
     doubts: Doubts
-    undecided: list[str]
+    undecided: list[tuple[str, Undecided]]
     """The columns whose answer depends on sizes."""
 
 
@@ -31,7 +32,7 @@ class Judge:
         """Makes an Obstacle, or returns the equal one that was made before."""
         self.decide = cache(decide)
         """`outcomes.decide`, which many models and choices ask the same of."""
-        self._inferrers: dict[tuple[str, str], Inferrer] = {}
+        self._inferrers = {op: Inferrer(index) for op, index in indexes.items()}
         self._described: dict[Node, tuple[Traits, Sizes] | None] = {}
         self._by_traits: dict[tuple[str, Traits], _ByTraits] = {}
         self._doubts: dict[tuple[Node, tuple[str, str] | None], Doubts] = {}
@@ -41,13 +42,6 @@ class Judge:
         if (found := self._doubts.get((node, retyped))) is None:
             found = self._doubts[node, retyped] = self._judge(node, retyped)
         return found
-
-    def inferrer(self, op: str, column: str) -> Inferrer:
-        """The inference for one cell."""
-        if (op, column) not in self._inferrers:
-            index = self.indexes[op]
-            self._inferrers[op, column] = Inferrer(index, index.of(column))
-        return self._inferrers[op, column]
 
     def _judge(self, node: Node, retyped: tuple[str, str] | None) -> Doubts:
         if not (described := self._describe(node)):
@@ -62,7 +56,7 @@ class Judge:
                 ]
             )
         doubts, undecided = self._settled(node.op, traits)
-        answers = ((c, self.inferrer(node.op, c).infer(traits, sizes)) for c in undecided)
+        answers = [(column, each.at(sizes)) for column, each in undecided]
         return doubts + [(column, answer) for column, answer in answers if _is_doubt(answer)]
 
     def _describe(self, node: Node) -> tuple[Traits, Sizes] | None:
@@ -72,17 +66,14 @@ class Judge:
         return self._described[node]
 
     def _settled(self, op: str, traits: Traits) -> _ByTraits:
-        if (op, traits) not in self._by_traits:
-            answers = {c: self.inferrer(op, c).whatever_the_sizes(traits) for c in self.columns}
-            self._by_traits[op, traits] = _ByTraits(
-                [
-                    (column, answer)
-                    for column, answer in answers.items()
-                    if answer and _is_doubt(answer)
-                ],
-                [column for column, answer in answers.items() if not answer],
-            )
-        return self._by_traits[op, traits]
+        if not (found := self._by_traits.get((op, traits))):
+            found = self._by_traits[op, traits] = _ByTraits([], [])
+            for column, answer in self._inferrers[op].by_traits(traits, self.columns).items():
+                if isinstance(answer, Undecided):
+                    found.undecided.append((column, answer))
+                elif _is_doubt(answer):
+                    found.doubts.append((column, answer))
+        return found
 
 
 def _is_doubt(answer: Inference) -> bool:

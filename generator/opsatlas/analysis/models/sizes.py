@@ -10,91 +10,151 @@ then refusing 33 says nothing against 128, which is a multiple of 4 as well.
 """
 
 import math
-from collections.abc import Mapping
-from functools import lru_cache
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from operator import or_
 from typing import Literal, NamedTuple
 
 from opsatlas.analysis.cases import bitsets
-from opsatlas.analysis.cases.index import OpIndex, as_number
+from opsatlas.analysis.cases.index import OpIndex
+
+Verdict = Literal["yes", "no", "unknown"]
 
 # Limits drawn around fewer accepted cases than this prove little.
 _ENOUGH_ACCEPTED = 5
 
 
+class Sizes(NamedTuple):
+    """A case's sizes, among the keys that the op's cases have."""
+
+    values: Mapping[str, float]
+    keys: tuple[str, ...]
+    structural: tuple[str, ...]
+    """The keys of broadcasts and paddings, which are likelier causes than extents."""
+    structure: tuple[float, ...]
+    """Their values."""
+
+
+def sizes_of(index: OpIndex, values: Mapping[str, float]) -> Sizes:
+    """Sort the numbers that describe a case."""
+    keys = tuple([key for key in values if key in index.features])
+    structural = tuple([key for key in keys if index.meanings[key].kind == "structure"])
+    return Sizes(values, keys, structural, tuple([values[key] for key in structural]))
+
+
 class _Limit(NamedTuple):
-    """The accepted cases end at `last` in one direction. `beyond` has the refused ones by value."""
+    """Where the accepted cases end in one key. Times `direction`, larger is always further out."""
 
     key: str
     direction: int
     last: float
-    beyond: list[tuple[float, int]]
+    beyond: list[float]
+    """The values of the refused cases past `last`, nearest first."""
+    from_there: list[int]
+    """For each of those values, the refused cases that have it or lie further out."""
 
 
-def decide(
-    index: OpIndex, yes: int, no: int, sizes: Mapping[str, float]
-) -> Literal["yes", "no", "unknown"]:
-    """The answer to a case with these sizes, given accepted and refused cases like it."""
-    keys = tuple(key for key in sizes if key in index.features)
-    # Broadcasts and paddings are likelier causes than extents, so they are tried first.
-    structural = tuple(key for key in keys if index.meanings[key].kind == "structure")
-    if not yes:
-        # A refusal holds only as far as it was probed.
-        reaches = (
-            sizes[key] <= max(_probed(index, key, no), default=sizes[key]) for key in structural
-        )
-        return "no" if all(reaches) else "unknown"
-    for key in structural:
-        values = index.features[key]
-        same = values.get(f"{sizes[key]:g}", 0) | (values.get(None, 0) if sizes[key] == 0 else 0)
-        if (yes | no) & same:
-            yes, no = yes & same, no & same
-    if not (yes and no):
-        return "yes" if yes else "no"
-    is_certain = yes.bit_count() >= _ENOUGH_ACCEPTED
-    for tier in (structural, keys):
-        # Of the refused cases, those that some limit explains, and those that one explains which
-        # this case keeps to or passes by less.
-        explained = unlike = 0
-        for key, direction, last, beyond in _limits(index, yes, no, tier):
-            size = direction * sizes[key]
-            is_certain &= size <= direction * last
-            for value, cases in beyond:
-                explained |= cases
-                unlike |= cases if size < direction * value else 0
-        if explained & ~unlike:
-            return "no"
-        no &= ~explained
-    for key, step, misfits in _steps(index, yes, keys) if is_certain and no else ():
-        no &= ~misfits if sizes[key] % step == 0 else no
-    return "yes" if is_certain and not no else "unknown"
+@dataclass
+class _Limits:
+    """The limits that some accepted and refused cases suggest."""
+
+    index: OpIndex
+    yes: int
+    keys: tuple[str, ...]
+    tiers: list[tuple[list[_Limit], int]]
+    """The structural limits and then the others, each with the refused cases that they explain."""
+    unexplained: int
+
+    def decide(self, sizes: Mapping[str, float]) -> Verdict:
+        is_certain = self.yes.bit_count() >= _ENOUGH_ACCEPTED
+        for limits, explained in self.tiers:
+            # The refused cases that pass some limit by more than this case does.
+            unlike = 0
+            for key, direction, last, beyond, from_there in limits:
+                size = direction * sizes[key]
+                is_certain &= size <= last
+                unlike |= from_there[bisect_right(beyond, size)]
+            if unlike != explained:
+                return "no"
+        doubtful = self.unexplained
+        for key, step, misfits in self._steps if is_certain and doubtful else ():
+            if sizes[key] % step == 0:
+                doubtful &= ~misfits
+        return "yes" if is_certain and not doubtful else "unknown"
+
+    @cached_property
+    def _steps(self) -> list[tuple[str, int, int]]:
+        """Keys with a power of two that divides all accepted values, and the cases that it doesn't."""
+        steps = []
+        for key in self.keys:
+            if len(accepted := _probed(self.index, key, self.yes)) >= _ENOUGH_ACCEPTED:
+                divisor = math.gcd(*map(int, accepted))
+                step, probed = divisor & -divisor or 1, self.index.numbers[key]
+                steps.append((key, step, bitsets.union(c for n, c in probed.items() if n % step)))
+        return steps
 
 
-def _steps(index: OpIndex, yes: int, keys: tuple[str, ...]) -> list[tuple[str, int, int]]:
-    """Keys with a power of two that divides all accepted values, and the cases that it does not."""
-    steps = []
-    for key in keys:
-        if len(accepted := _probed(index, key, yes)) >= _ENOUGH_ACCEPTED:
-            divisor = math.gcd(*map(int, accepted))
-            step, probed = divisor & -divisor or 1, _probed(index, key, index.everything)
-            steps.append((key, step, bitsets.union(c for n, c in probed.items() if n % step)))
-    return steps
+@dataclass
+class LikeCases:
+    """The accepted and the refused cases that have the types and flags of a case in question."""
+
+    index: OpIndex
+    yes: int
+    no: int
+    _by_structure: dict[object, Verdict | _Limits] = field(default_factory=dict)
+
+    def decide(self, sizes: Sizes) -> Verdict:
+        """The answer to such a case with these sizes."""
+        key = sizes.keys, sizes.structure
+        if not (found := self._by_structure.get(key)):
+            found = self._by_structure[key] = self._with_structure(sizes)
+        return found.decide(sizes.values) if isinstance(found, _Limits) else found
+
+    def _with_structure(self, sizes: Sizes) -> Verdict | _Limits:
+        """The answer if the structural sizes settle it, or else the limits on all sizes."""
+        index, yes, no = self.index, self.yes, self.no
+        structure = zip(sizes.structural, sizes.structure, strict=True)
+        if not yes:
+            # A refusal holds only as far as it was probed.
+            reaches = (
+                size <= max(_probed(index, key, no), default=size) for key, size in structure
+            )
+            return "no" if all(reaches) else "unknown"
+        for key, size in structure:
+            values = index.features[key]
+            same = values.get(f"{size:g}", 0) | (values.get(None, 0) if size == 0 else 0)
+            if (yes | no) & same:
+                yes, no = yes & same, no & same
+        if not (yes and no):
+            return "yes" if yes else "no"
+        tiers = []
+        for keys in (sizes.structural, sizes.keys):
+            limits = [limit for key in keys if no for limit in _limits(index, key, yes, no)]
+            explained = bitsets.union(limit.from_there[0] for limit in limits)
+            tiers.append((limits, explained))
+            no &= ~explained
+        return _Limits(index, yes, sizes.keys, tiers, no)
 
 
-@lru_cache(maxsize=1024)
-def _limits(index: OpIndex, yes: int, no: int, keys: tuple[str, ...]) -> list[_Limit]:
-    limits = []
-    for key in keys:
-        accepted, refused = _probed(index, key, yes), _probed(index, key, no)
-        for direction, last in ((1, max(accepted)), (-1, min(accepted))) if accepted else ():
-            beyond = [
-                (v, cases) for v, cases in refused.items() if direction * v > direction * last
-            ]
-            if beyond:
-                limits.append(_Limit(key, direction, last, beyond))
-    return limits
+def _limits(index: OpIndex, key: str, yes: int, no: int) -> Iterator[_Limit]:
+    """The upper and the lower limit of one key, where refused cases lie past them."""
+    ascending = list(index.numbers[key].items())
+    for direction, inwards in ((1, ascending[::-1]), (-1, ascending)):
+        refused = []
+        for value, cases in inwards:
+            if cases & yes:
+                if refused:
+                    beyond = [direction * each for each, _ in reversed(refused)]
+                    further = list(accumulate((each for _, each in refused), or_, initial=0))
+                    yield _Limit(key, direction, direction * value, beyond, further[::-1])
+                break
+            if cases & no:
+                refused.append((value, cases & no))
 
 
-def _probed(index: OpIndex, key: str, cases: int) -> dict[float, int]:
-    """The numbers that a key has among these cases, each with its cases."""
-    found = ((as_number(value), having & cases) for value, having in index.features[key].items())
-    return {number: having for number, having in found if having and number is not None}
+def _probed(index: OpIndex, key: str, cases: int) -> list[float]:
+    """The numbers that a key has among these cases."""
+    return [number for number, having in index.numbers[key].items() if having & cases]
