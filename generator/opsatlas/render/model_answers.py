@@ -100,7 +100,7 @@ def fused_names(ops: list[str]) -> str:
 def reasons(outcome: Outcome, column: Column) -> list[Obstacle]:
     """The obstacles worth telling, one an op and type. An accelerator's refusals are not."""
     if column.accelerator or (column.excerpt and outcome.kind == "unknown"):
-        obstacles = [*outcome.failing, *(each for each in outcome.on_cpu if each.measured)]
+        obstacles = [*outcome.failing, *(each for each in outcome.on_cpu if each.answer.measured)]
     else:
         obstacles = [*outcome.fatal, *outcome.on_cpu, *outcome.disabled]
         obstacles += [*outcome.failing, *outcome.unknown]
@@ -115,7 +115,7 @@ def why(obstacle: Obstacle) -> str:
     found, subject = obstacle.answer, ""
     if obstacle.type:
         subject = f"for {_WEIGHTS[obstacle.part].format(f'`{obstacle.type}`')} "
-    if obstacle.measured:
+    if obstacle.answer.measured:
         what = "computed a wrong result" if found.failing else "was refused"
         return f"{subject}{what} when measured."
     cases = "probed cases"

@@ -65,7 +65,7 @@ class Verdicts:
         if not (index and isinstance(backend, Backend)):
             return Reason(op, text, "", "", ())
         where = {key: matching(index, key, wanted) for key, wanted in obstacle.answer.where}
-        has_cases = index.of(backend.name).probed and not obstacle.measured
+        has_cases = index.of(backend.name).probed and not obstacle.answer.measured
         commits = self._context.later_work.naming(op, [obstacle.type], backend)
         return Reason(
             op,

@@ -9,13 +9,11 @@ from opsatlas.analysis.cases.columns import Column
 from opsatlas.analysis.models import outcomes
 from opsatlas.analysis.models.graphs import Measured, Model, Need
 from opsatlas.analysis.models.inference import Inference
-from opsatlas.analysis.models.judge import Judge
+from opsatlas.analysis.models.judge import Doubts, Judge, Judged, Obstacles
 from opsatlas.analysis.models.outcomes import Cache, Obstacle, Outcome, Part
+from opsatlas.analysis.models.sizes import Verdict
 from opsatlas.catalog import quants, types
 from opsatlas.catalog.models import FLASH_ATTENTION
-
-Obstacles = dict[str, tuple[Obstacle, ...]]
-"""By column. One that accepts everything is left out."""
 
 # No type's block is longer, so rows that agree modulo this get the same types.
 _LONGEST_BLOCK = 256
@@ -34,7 +32,6 @@ class Answer(NamedTuple):
     need: Need
     type: str
     inference: Inference
-    measured: bool
 
 
 class Forecast:
@@ -94,13 +91,13 @@ class Forecast:
         if column.accelerator:
             return outcomes.beside_the_cpu(obstacles, cache)
         outcome = self._judge.decide(obstacles, cache, self.model.without_substitute)
-        is_measured = name in self._measured and all(each.measured for each in obstacles)
+        is_measured = name in self._measured and all(each.answer.measured for each in obstacles)
         return outcomes.from_an_excerpt(outcome) if column.excerpt and not is_measured else outcome
 
     def is_measured(self, column: str, setting: Setting) -> bool:
         """Whether the graph's own rows answer for every node, so that nothing is inferred."""
         return column in self._measured and all(
-            answer.measured or answer.need.role == "input" or answer.need.only_without
+            answer.inference.measured or answer.need.role == "input" or answer.need.only_without
             for answer in self.answers(column, setting)
         )
 
@@ -113,10 +110,8 @@ class Forecast:
         typed |= {need: [setting.cache] for need in self._cache_needs}
         for need in self.model.needs:
             for type_name in dict.fromkeys(typed.get(need, [None])):
-                inference, measured = self._answers(need, type_name).get(
-                    column, (Inference("yes"), False)
-                )
-                yield Answer(need, type_name or "", inference, measured)
+                answers = dict(self._answers(need, type_name))
+                yield Answer(need, type_name or "", answers.get(column, Inference("yes")))
 
     def runs_whole(self, column: str, setting: Setting) -> bool:
         """Whether everything but the input layer runs on the column."""
@@ -156,40 +151,37 @@ class Forecast:
     def _obstacles(
         self, needs: list[Need], type_name: str | None, part: Part = "other"
     ) -> Obstacles:
-        found: dict[str, dict[Obstacle, None]] = defaultdict(dict)
-        for need in needs:
-            own_part = "cache write" if need.role == "cache write" else part
-            shown_type = type_name or _chosen_type(need)
-            for column, (answer, measured) in self._answers(need, type_name).items():
-                if answer.verdict != "yes" or answer.failing:
-                    obstacle = self._judge.obstacle(
-                        need.node.op,
-                        own_part,
-                        shown_type,
-                        answer,
-                        need.only_with,
-                        need.only_without,
-                        measured,
-                    )
-                    found[column][obstacle] = None
-        return {column: tuple(each) for column, each in found.items()}
+        judged = [
+            Judged(
+                need.node.op,
+                "cache write" if need.role == "cache write" else part,
+                type_name or _chosen_type(need),
+                self._answers(need, type_name),
+                need.only_with,
+                need.only_without,
+            )
+            for need in needs
+        ]
+        return self._judge.obstacles(tuple(dict.fromkeys(judged)))
 
-    def _answers(self, need: Need, type_name: str | None) -> dict[str, tuple[Inference, bool]]:
-        """By column, each doubt and each measured answer, with whether it was measured."""
+    def _answers(self, need: Need, type_name: str | None) -> Doubts:
+        """Each doubt, and each measured answer."""
         own_type = _chosen_type(need)
         retyped = (own_type, type_name) if type_name and type_name != own_type else None
-        answers = {
-            column: (answer, False) for column, answer in self._judge.doubts(need.node, retyped)
-        }
+        doubts = self._judge.doubts(need.node, retyped)
+        if not self._measured:
+            return doubts
+        answers = dict(doubts)
         for column, measured in self._measured.items():
             accepted = measured.accepted.get(need.node)
             if accepted is not None and not retyped:
+                verdict: Verdict = "yes" if accepted else "no"
                 failing = need.node in measured.failed
-                answers[column] = Inference("yes" if accepted else "no", failing=failing), True
+                answers[column] = Inference(verdict, failing=failing, measured=True)
             elif accepted is False and column not in dict(self._judge.doubts(need.node)):
                 # The table does not explain this refusal, so another type may not escape it.
-                answers.setdefault(column, (Inference("unknown"), False))
-        return answers
+                answers.setdefault(column, Inference("unknown"))
+        return tuple(answers.items())
 
 
 def _chosen_type(need: Need) -> str:

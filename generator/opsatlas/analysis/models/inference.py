@@ -40,6 +40,13 @@ class Inference(NamedTuple):
     """With unknown: the trait that nothing was probed with."""
     failing: bool = False
     """A case with these traits is accepted, and computes a wrong result."""
+    measured: bool = False
+    """Nothing was inferred: a row of the model's own graph says so."""
+
+    @property
+    def is_doubt(self) -> bool:
+        """Whether it is anything but a plain yes."""
+        return self.verdict != "yes" or self.failing
 
 
 class Undecided(NamedTuple):

@@ -17,7 +17,7 @@ Failure = Literal["", "head size", "cache write", "flash attention"]
 class Obstacle:
     """Nodes of one op and type that a backend refuses, may refuse, or computes wrongly.
 
-    Obstacles are compared by identity, which is quick. `Judge.obstacle` makes each only once.
+    Obstacles are compared by identity, which is quick. `Judge` makes each only once.
     """
 
     op: str
@@ -27,7 +27,6 @@ class Obstacle:
     answer: Inference
     only_with: frozenset[str] = frozenset()
     only_without: frozenset[str] = frozenset()
-    measured: bool = False
 
 
 _UNKNOWN_SUBSTITUTE = {op: Obstacle(op, "other", "", Inference("unknown")) for op in FUSED_OPS}

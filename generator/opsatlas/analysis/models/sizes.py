@@ -87,7 +87,7 @@ class _Limits:
 
     @cached_property
     def _steps(self) -> list[tuple[str, int, int]]:
-        """Keys with a power of two that divides all accepted values, and the cases that it doesn't."""
+        """Each key with a power of two that divides its accepted values, and the misfits."""
         steps = []
         for key in self.keys:
             if len(accepted := _probed(self.index, key, self.yes)) >= _ENOUGH_ACCEPTED:

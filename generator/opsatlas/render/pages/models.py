@@ -4,11 +4,13 @@ Each page is written for the usual choice of types. Its data has every other cho
 quantisations and of cache types with an answer for each pair, from which a script selects.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 from opsatlas.analysis.backends import Backend
-from opsatlas.analysis.models.choices import Choices, choices_of, nearest_running
+from opsatlas.analysis.models.advice import Running, running
+from opsatlas.analysis.models.choices import Choices, Numbering, choices_of
 from opsatlas.analysis.models.forecast import Setting
 from opsatlas.analysis.models.graphs import Model
 from opsatlas.analysis.models.outlook import usual_setting
@@ -37,27 +39,19 @@ class _Answers(NamedTuple):
 
     choices: Choices
     verdicts: list[list[Verdict]]
+    advice: dict[Setting, str]
+    """For every choice in order, or for none if there is no advice at all."""
 
     def at(self, quant: str | None, cache: str | None) -> Verdict:
         return self.verdicts[self.choices.quants[quant]][self.choices.caches[cache]]
 
-    def selectable(self, number: Callable[[Verdict], int]) -> dict[str, Any]:
-        """As assets/model-choices.js reads them."""
+    def selectable(self, numbers: list[list[int]]) -> dict[str, Any]:
+        """As assets/model-choices.js reads them, given a number for each of `verdicts`."""
         return {
             "quants": [*self.choices.quants.values()],
             "caches": [*self.choices.caches.values()],
-            "answers": [[*map(number, row)] for row in self.verdicts],
+            "answers": numbers,
         }
-
-
-class _Numbering[Thing: Hashable]:
-    """Gives each distinct thing a number, so that the data need hold it only once."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[Thing, int] = {}
-
-    def __call__(self, thing: Thing) -> int:
-        return self.numbers.setdefault(thing, len(self.numbers))
 
 
 def pages(context: Context) -> Iterator[Page]:
@@ -66,18 +60,30 @@ def pages(context: Context) -> Iterator[Page]:
     columns = {name: column for each in forecasts for name, column in each.columns.items()}
     words = {name: Verdicts(context, column) for name, column in columns.items()}
     answers: dict[Model, dict[str, _Answers]] = {each.model: {} for each in forecasts}
+    advice_for = cache(_advice)
     for forecast in forecasts:
         for name in forecast.columns:
             choices = choices_of(forecast, name)
             verdicts = [[*map(words[name].of, row)] for row in choices.outcomes]
-            answers[forecast.model][name] = _Answers(choices, verdicts)
+            advice = advice_for(running(forecast.model, choices))
+            answers[forecast.model][name] = _Answers(choices, verdicts, advice)
     yield _index(context, answers)
     for model, own in answers.items():
         yield _page(context, model, own)
 
 
+def _advice(where: Running) -> dict[Setting, str]:
+    nearest = {
+        chosen: where.nearest(chosen) for chosen in where.settings() if any(where.with_caches)
+    }
+    texts = {
+        chosen: model_answers.advice(chosen, to) if to else "" for chosen, to in nearest.items()
+    }
+    return texts if any(texts.values()) else {}
+
+
 def _index(context: Context, answers: dict[Model, dict[str, _Answers]]) -> Page:
-    links, number = context.links("models"), _Numbering[Look]()
+    links, looks = context.links("models"), Numbering[Look]()
     own, shipped, data = [], [], {}
     for model, by_column in answers.items():
         facts, usual = model.facts, usual_setting(model)
@@ -96,14 +102,14 @@ def _index(context: Context, answers: dict[Model, dict[str, _Answers]]) -> Page:
             continue
         shipped.append(row)
         data[facts.id] = [
-            by_column[name].selectable(lambda verdict: number(verdict.look))
-            for name in context.backends
+            each.selectable([[looks[verdict.look] for verdict in row] for row in each.verdicts])
+            for each in map(by_column.__getitem__, context.backends)
         ]
     groups = [Group("", shipped)]
     if own:
         groups = [Group("Your models", own, "as exported"), Group("Published models", shipped)]
     variables = {"groups": groups, "selectors": _selectors(as_exported=False)}
-    files = {f"{DATA_FOLDER}/models.json": dumps({"looks": [*number.numbers], "models": data})}
+    files = {f"{DATA_FOLDER}/models.json": dumps({"looks": [*looks], "models": data})}
     description = "Which models run whole on each ggml backend, by quantisation and KV cache."
     return Page("models", "models", "Will my model run?", description, variables, files)
 
@@ -124,14 +130,13 @@ def _page(context: Context, model: Model, answers: dict[str, _Answers]) -> Page:
     backends = {backend.name: backend for backend in context.atlas.backends}
     others = slugs(answers.keys() - backends.keys(), context.names.anchors.values())
     anchors = context.names.anchors | {name: slug.lower() for name, slug in others.items()}
-    nearest = {name: nearest_running(model, own.choices) for name, own in answers.items()}
     standings = [
         Standing(
             name,
             anchors[name],
             backends.get(name),
             own.at(*usual),
-            model_answers.advice(usual, nearest[name][usual]) if usual in nearest[name] else "",
+            own.advice.get(usual, ""),
             forecast.is_measured(name, usual),
         )
         for name, own in answers.items()
@@ -143,35 +148,41 @@ def _page(context: Context, model: Model, answers: dict[str, _Answers]) -> Page:
         "selectors": _selectors(as_exported=model.own),
         "needed": [op.name for op in context.atlas.ops if op.name in model.ops],
     }
-    files = {f"{DATA_FOLDER}/models/{facts.id}.json": dumps(_selectable(answers, nearest))}
+    files = {f"{DATA_FOLDER}/models/{facts.id}.json": dumps(_selectable(answers))}
     description = f"Whether {facts.title} runs whole on each ggml backend, and what falls back."
     return Page(f"models/{facts.id}", "model", facts.title, description, variables, files=files)
 
 
 def _quant_rows(context: Context, answers: dict[str, _Answers], cache: str | None) -> list[Row]:
-    def cell(quant: str, name: str) -> Cell:
-        href = f"?quant={quant}#{context.names.anchors[name]}"
-        return Cell(answers[name].at(quant, cache).look, href, f"{quant} on {name}")
-
+    anchors = context.names.anchors
     return [
-        Row(quant, [cell(quant, name) for name in context.backends], data={"data-quant": quant})
+        Row(
+            quant,
+            [
+                Cell(
+                    answers[b].at(quant, cache).look,
+                    f"?quant={quant}#{anchors[b]}",
+                    f"{quant} on {b}",
+                )
+                for b in context.backends
+            ],
+            data={"data-quant": quant},
+        )
         for quant in quants.known()
     ]
 
 
-def _selectable(
-    answers: dict[str, _Answers], nearest: dict[str, dict[Setting, Setting]]
-) -> dict[str, Any]:
+def _selectable(answers: dict[str, _Answers]) -> dict[str, Any]:
     """A model's data. Verdicts, reasons and advice are each listed once, and used by number."""
-    verdicts, reasons, advice = _Numbering[Verdict](), _Numbering[Reason](), _Numbering[str]()
-    columns = []
-    for name, own in answers.items():
-        said = {chosen: model_answers.advice(chosen, to) for chosen, to in nearest[name].items()}
-        numbers = [advice(said.get(each, "")) for each in own.choices.settings()] if said else []
-        columns.append(own.selectable(verdicts) | {"advice": numbers})
+    verdicts, reasons, advice = Numbering[Verdict](), Numbering[Reason](), Numbering[str]()
+    columns = [
+        own.selectable([[verdicts[each] for each in row] for row in own.verdicts])
+        | {"advice": [advice[text] for text in own.advice.values()]}
+        for own in answers.values()
+    ]
     return {
-        "verdicts": [(look, [*map(reasons, own)]) for look, own in verdicts.numbers],
-        "reasons": [*reasons.numbers],
-        "advice": [*advice.numbers],
+        "verdicts": [(look, [reasons[each] for each in own]) for look, own in verdicts],
+        "reasons": [*reasons],
+        "advice": [*advice],
         "columns": columns,
     }

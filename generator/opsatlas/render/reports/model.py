@@ -8,7 +8,8 @@ from typing import Any
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.cases.columns import Column
 from opsatlas.analysis.later_work import LaterWork
-from opsatlas.analysis.models.choices import choices_of, nearest_running
+from opsatlas.analysis.models.advice import running
+from opsatlas.analysis.models.choices import choices_of
 from opsatlas.analysis.models.forecast import Forecast, Setting
 from opsatlas.analysis.models.outcomes import op_names
 from opsatlas.render import model_answers, phrases
@@ -43,7 +44,7 @@ class ModelReport:
                 commits = later.naming(obstacle.op, [obstacle.type], backend) if backend else []
                 text = model_answers.why(obstacle)
                 details.append(f"{obstacle.op} {text} {later_commits(commits)}".strip())
-            if nearest := nearest_running(self.forecast.model, choices).get(self.setting):
+            if nearest := running(self.forecast.model, choices).nearest(self.setting):
                 details.append(model_answers.advice(self.setting, nearest))
             if self.forecast.is_measured(column.name, self.setting):
                 basis = "measured"
@@ -71,12 +72,10 @@ class ModelReport:
                 "op": need.node.op,
                 "params": need.params,
                 "verdict": "input" if need.role == "input" else inference.verdict,
-                "measured": measured,
+                "measured": inference.measured,
             }
             | ({"type": type_name} if type_name else {})
-            for need, type_name, inference, measured in self.forecast.answers(
-                column.name, self.setting
-            )
+            for need, type_name, inference in self.forecast.answers(column.name, self.setting)
         ]
         return {
             "outcome": outcome.kind,
