@@ -1,5 +1,7 @@
 """The one Jinja environment, with a user's templates in front of ours."""
 
+import functools
+import html
 import json
 import re
 import traceback
@@ -49,6 +51,7 @@ def _environment(loader: jinja2.BaseLoader, *, autoescape: bool) -> jinja2.Envir
         "plain": phrases.plain,
         "listed": phrases.listed,
         "thousands": "{:,}".format,
+        "as_text": functools.cache(html.escape),
         "with_code": _with_code,
         "markdown_text": markdown_text,
         "inert": inert,

@@ -88,16 +88,16 @@ def align(
         if 0 < len(keys) == len(set(keys)) <= limits.PARAMETERS:
             by_op[op].append((number, form))
     cases = frame["case"]
-    by_op = {op: found for op, found in by_op.items() if 1 < len(found) <= _MOST_FORMS}
+    several = {op: found for op, found in by_op.items() if 1 < len(found) <= _MOST_FORMS}
     rows_of = forms["spelling"]
     plans = {
         number: syntax.to_columns(cases.gather(rows_of[number]), form)
-        for found in by_op.values()
+        for found in several.values()
         for number, form in found
     }
     columns = dict(zip(plans, pl.collect_all(plans.values(), engine="in-memory"), strict=True))
     changed, alignment = [], {}
-    for op, found in by_op.items():
+    for op, found in several.items():
         parsed = [_Form(rows_of[n], columns[n], set(runs_of[n])) for n, _ in found]
         learner = _Learner(op, parsed, guess)
         for test in learner.tests():

@@ -41,7 +41,7 @@ class Verdicts(NamedTuple):
 
     def tally(self, cases: int = -1) -> Tally:
         """The counts among these cases, or among all."""
-        return Tally(*[(each & cases).bit_count() for each in self])
+        return Tally._make([each and (each & cases).bit_count() for each in self])
 
 
 _UNPROBED = Verdicts()

@@ -68,6 +68,6 @@ def running(model: Model, choices: Choices) -> Running:
 
 @cache
 def _by_distance(names: tuple[str | None, ...], name: str | None) -> list[int]:
-    """The names' places, nearest first. The catalog lists them by size, so ties go to the larger."""
+    """The names' places, nearest first. They are listed by size, so ties go to the larger."""
     start = names.index(name)
     return sorted((n for n, each in enumerate(names) if each), key=lambda n: abs(n - start))

@@ -143,7 +143,7 @@ def _limits(index: OpIndex, key: str, yes: int, no: int) -> Iterator[_Limit]:
     """The upper and the lower limit of one key, where refused cases lie past them."""
     ascending = list(index.numbers[key].items())
     for direction, inwards in ((1, ascending[::-1]), (-1, ascending)):
-        refused = []
+        refused: list[tuple[float, int]] = []
         for value, cases in inwards:
             if cases & yes:
                 if refused:
