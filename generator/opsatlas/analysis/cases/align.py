@@ -14,6 +14,7 @@ import polars as pl
 
 from opsatlas import limits
 from opsatlas.analysis.cases import syntax
+from opsatlas.analysis.cases.forms import Form
 from opsatlas.analysis.cases.learning import Default, Evidence
 from opsatlas.catalog import alignment as catalog
 from opsatlas.catalog import params
@@ -40,25 +41,14 @@ Alignment = dict[str, Learned]
 
 
 @dataclass
-class _Form:
-    """The spellings of an op that have the same keys."""
-
-    spellings: pl.Series
-    cases: pl.DataFrame
-    runs: set[int]
-
-
-@dataclass
 class _Test:
     """Forms that spell the same cases. `keys` are all their keys, in order."""
 
     keys: list[str]
-    forms: list[_Form]
+    forms: list[Form]
 
-    @property
     def cases(self) -> pl.DataFrame:
-        frames = [form.cases for form in self.forms]
-        return pl.concat(frames, how="diagonal").select(self.keys)
+        return pl.concat([form.cases() for form in self.forms], how="diagonal").select(self.keys)
 
 
 def align(
@@ -88,22 +78,19 @@ def align(
         if 0 < len(keys) == len(set(keys)) <= limits.PARAMETERS:
             by_op[op].append((number, form))
     cases = frame["case"]
-    several = {op: found for op, found in by_op.items() if 1 < len(found) <= _MOST_FORMS}
-    rows_of = forms["spelling"]
-    plans = {
-        number: syntax.to_columns(cases.gather(rows_of[number]), form)
-        for found in several.values()
-        for number, form in found
-    }
-    columns = dict(zip(plans, pl.collect_all(plans.values(), engine="in-memory"), strict=True))
     changed, alignment = [], {}
-    for op, found in several.items():
-        parsed = [_Form(rows_of[n], columns[n], set(runs_of[n])) for n, _ in found]
-        learner = _Learner(op, parsed, guess)
+    for op, found in by_op.items():
+        if not 1 < len(found) <= _MOST_FORMS:
+            continue
+        rows_of = {
+            Form(form, cases.gather(rows), set(runs_of[number])): rows
+            for number, form in found
+            for rows in [forms["spelling"][number]]
+        }
+        learner = _Learner(op, list(rows_of), guess)
         for test in learner.tests():
-            for member in test.forms if len(test.forms) > 1 else ():
-                keys = [key for key in test.keys if key in member.cases.columns]
-                changed.append((member.spellings, syntax.from_columns(member.cases, keys)))
+            if len(test.forms) > 1:
+                changed += [(rows_of[member], member.texts(test.keys)) for member in test.forms]
         if learner.learned != Learned():
             alignment[op] = learner.learned
     if changed:
@@ -115,12 +102,12 @@ def align(
 class _Learner:
     """Sorts one op's forms into tests, and rewrites their cases as it goes."""
 
-    def __init__(self, op: str, forms: list[_Form], guess: bool) -> None:
+    def __init__(self, op: str, forms: list[Form], guess: bool) -> None:
         self.op, self.guess = op, guess
         self.usual = catalog.usual(op)
         self.learned = Learned()
         # Suites mostly gain keys, so the longest form is taken for the newest.
-        self.forms = sorted(forms, key=lambda f: (f.cases.width, max(f.runs)), reverse=True)
+        self.forms = sorted(forms, key=lambda f: (len(f.keys), max(f.runs)), reverse=True)
         self.optional = _optional_keys(forms) - self.usual.keys()
 
     def tests(self) -> list[_Test]:
@@ -131,20 +118,23 @@ class _Learner:
                 (_, renames), test = max(fits, key=lambda each: each[0][0])
                 self._join(form, test, renames)
             else:
-                tests.append(_Test(form.cases.columns, [form]))
+                tests.append(_Test(form.keys, [form]))
         return tests
 
-    def _fit(self, form: _Form, test: _Test) -> tuple[tuple[int, int], dict[str, str]] | None:
+    def _fit(self, form: Form, test: _Test) -> tuple[tuple[int, int], dict[str, str]] | None:
         """How well a form continues a test, and with which renames; None if it does not."""
-        ours, theirs = set(form.cases.columns), set(test.keys)
-        if ours ^ theirs <= self.usual.keys() and (ours <= theirs or theirs <= ours):
-            return (form.cases.height, -len(ours ^ theirs)), {}
+        ours, theirs = set(form.keys), set(test.keys)
+        is_nested = ours <= theirs or theirs <= ours
+        if is_nested and (ours ^ theirs) & self.optional:
+            return None
+        if is_nested and ours ^ theirs <= self.usual.keys():
+            return (len(form), -len(ours ^ theirs)), {}
         if any(form.runs & other.runs for other in test.forms):
             return None
-        evidence = Evidence(form.cases, test.cases)
+        evidence = Evidence(form.cases(), test.cases())
         renames = evidence.renames()
         if renames:
-            evidence = Evidence(form.cases.rename(renames), test.cases)
+            evidence = Evidence(evidence.ours.rename(renames), evidence.theirs)
         gone, come = ours - theirs - renames.keys(), theirs - ours - set(renames.values())
         # Where more keys were replaced than kept, this is another test of the same op.
         is_other_test = gone and come and len(gone | come) > len(evidence.shared)
@@ -152,33 +142,34 @@ class _Learner:
             return None
         return (evidence.matches, -len(gone | come)), renames
 
-    def _join(self, form: _Form, test: _Test, renames: dict[str, str]) -> None:
+    def _join(self, form: Form, test: _Test, renames: dict[str, str]) -> None:
         renamed = [self._rename(form, test, old, new) for old, new in renames.items()]
-        ours, theirs = form.cases, test.cases
-        self._fill([form], ours, theirs, renamed)
-        self._fill(test.forms, theirs, ours, renamed)
-        for position, key in enumerate(ours.columns):
+        ours = _Test(form.keys, [form])
+        for_us, for_them = self._defaults(ours, test, renamed), self._defaults(test, ours, renamed)
+        for member, defaults in ((form, for_us), *((each, for_them) for each in test.forms)):
+            for key, default in defaults.items():
+                member.fill(key, default)
+        for position, key in enumerate(ours.keys):
             if key not in test.keys:
-                after = test.keys.index(ours.columns[position - 1]) + 1 if position else 0
+                after = test.keys.index(ours.keys[position - 1]) + 1 if position else 0
                 test.keys.insert(after, key)
         test.forms.append(form)
 
-    def _rename(self, form: _Form, test: _Test, old: str, new: str) -> str:
+    def _rename(self, form: Form, test: _Test, old: str, new: str) -> str:
         """Settle on one of two names. One that the catalog knows keeps its meaning and links."""
         if params.is_known(self.op, old) and not params.is_known(self.op, new):
             old, new = new, old
         for each in (form, *test.forms):
-            each.cases = each.cases.rename({old: new}, strict=False)
+            each.rename(old, new)
         test.keys = [new if key == old else key for key in test.keys]
         self.learned.renames[old] = new
         return new
 
-    def _fill(
-        self, forms: list[_Form], ours: pl.DataFrame, theirs: pl.DataFrame, renamed: list[str]
-    ) -> None:
-        """Give our forms the keys that only their cases have."""
-        lacking = [key for key in theirs.columns if key not in ours.columns]
-        evidence = Evidence(ours, theirs) if set(lacking) - self.usual.keys() else None
+    def _defaults(self, ours: _Test, theirs: _Test, renamed: list[str]) -> dict[str, Default]:
+        """What to fill in for the keys that only their cases have."""
+        lacking = [key for key in theirs.keys if key not in ours.keys]
+        is_in_catalog = self.usual.keys() >= set(lacking)
+        evidence = None if is_in_catalog else Evidence(ours.cases(), theirs.cases())
         filled = {}
         for key in lacking:
             default = Default(self.usual[key]) if key in self.usual else None
@@ -189,21 +180,19 @@ class _Learner:
                 and (default.value or default.copy_of)
                 and (self.guess or not default.is_guess)
             ):
-                self.learned.defaults[key] = default
-                filled[key] = pl.col(default.copy_of) if default.copy_of else pl.lit(default.value)
+                self.learned.defaults[key] = filled[key] = default
             else:
                 self.learned.unsettled.add(key)
-        for form in forms:
-            form.cases = form.cases.with_columns(**filled)
+        return filled
 
 
-def _optional_keys(forms: list[_Form]) -> set[str]:
+def _optional_keys(forms: list[Form]) -> set[str]:
     """Keys that a run prints for a few special cases only. They have no default."""
     return {
         key
         for short, long in permutations(forms, 2)
-        if short.runs & long.runs and set(short.cases.columns) < set(long.cases.columns)
-        for key in set(long.cases.columns) - set(short.cases.columns)
+        if short.runs & long.runs and set(short.keys) < set(long.keys)
+        for key in set(long.keys) - set(short.keys)
     }
 
 
@@ -211,6 +200,8 @@ def _apply_catalog(spellings: pl.DataFrame) -> pl.Series:
     cases = spellings["params"].clone()
     for op, steps in catalog.steps().items():
         rows = (spellings["op"] == op).arg_true()
+        old_keys = [f"{key}=" for step in steps for key in step.old]
+        rows = rows.filter(cases.gather(rows).str.contains_any(old_keys))
         if len(rows):
             # Commas at both ends let every item be matched the same way.
             padded = "," + cases.gather(rows) + ","

@@ -64,13 +64,11 @@ def keys_of(form: str) -> list[str]:
     return form.replace("=", "").split(",") if form else []
 
 
-def to_columns(cases: pl.Series, form: str) -> pl.LazyFrame:
+def to_columns(cases: pl.Series, form: str) -> pl.DataFrame:
     """Cases of one form as a frame with a column for each key. A bare key's value is empty."""
     # Cut at each "=", a piece is a value followed by text that the form has too.
     tails = form.split("=")[1:]
-    pieces = (
-        cases.to_frame().lazy().select(pl.first().str.split_exact("=", len(tails)).struct.unnest())
-    )
+    pieces = cases.str.split_exact("=", len(tails)).struct.unnest()
     values = (pl.nth(place).str.strip_suffix(tail) for place, tail in enumerate(tails, 1))
     columns = {
         item.removesuffix("="): next(values) if item.endswith("=") else pl.repeat("", pl.len())
