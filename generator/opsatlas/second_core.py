@@ -4,6 +4,7 @@ Arguments and results are pickled, and the function's module must not import Pol
 be loaded twice in one process.
 """
 
+import gc
 import pickle
 from collections.abc import Callable, Sequence
 from concurrent.futures import InterpreterPoolExecutor
@@ -14,7 +15,8 @@ class SharedWork[Item, Result]:
 
     def __init__(self, function: Callable[[Item], Result], items: Sequence[Item]) -> None:
         self._function = function
-        pool = InterpreterPoolExecutor(1)
+        # The interpreter ends with the work, and all its memory is freed then.
+        pool = InterpreterPoolExecutor(1, initializer=gc.disable)
         self._tasks = [(item, pool.submit(_call, pickle.dumps((function, item)))) for item in items]
         pool.shutdown(wait=False)
 

@@ -1,3 +1,4 @@
+import concurrent.futures
 import itertools
 import json
 import random
@@ -8,12 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opsatlas.analysis.atlas import Atlas
+from opsatlas.analysis.cases import bitsets
+from opsatlas.analysis.cases.index import Verdicts
+from opsatlas.analysis.rules.book import RuleBook
+from opsatlas.analysis.rules.explain import cases_of, explain_cell
 from opsatlas.render.files import api as render_api
 from opsatlas.tables.collection import Collection
 from opsatlas.tables.notes import Notes
 from opsatlas.tables.reader import read_table
 from tests import oracle
-from tests.support import api, csv_text, row
+from tests.real_tables import read_atlas
+from tests.support import SAMPLE, api, csv_text, row
 
 TYPES = ["f32", "f16", "q8_0", "q4_0", "q4_K", "q6_K"]
 GRID = [
@@ -164,3 +170,33 @@ def test_a_rule_that_fits_equally_well_is_named():
     rows = [("type=f32,v=0", True), ("type=f16,v=1", False)]
     text = rule_for(rows)["text"]
     assert all(words in text for words in ("fits equally well", "`type`", "`v="))
+
+
+def test_a_change_to_a_stretch_of_cases_gets_exact_rules_with_nothing_to_spare():
+    """Such verdicts follow no cause, so they take the search to its limits."""
+    index, chance = read_atlas(SAMPLE).indexes["IM2COL_3D"], random.Random(0)
+    with_rules = 0
+    for _ in range(40):
+        start = chance.randrange(index.size - 40)
+        no = bitsets.of_positions(range(chance.choice([0, start]), start + chance.randrange(1, 40)))
+        yes = index.everything ^ no
+        found = explain_cell(index, Verdicts(yes, no))
+        wanted, unwanted = (yes, no) if found.verdict == "yes" else (no, yes)
+        covered = [cases_of(rule) & index.everything for rule in found.rules]
+        assert not covered or bitsets.union(covered) == wanted
+        for place, rule in enumerate(found.rules):
+            assert bitsets.union(covered[:place] + covered[place + 1 :]) != wanted
+            for spare in range(len(rule)):
+                assert cases_of(rule[:spare] + rule[spare + 1 :]) & unwanted
+        with_rules += bool(covered)
+    assert with_rules > 20
+
+
+def test_rules_from_the_second_interpreter_are_those_found_here():
+    indexes = read_atlas(SAMPLE).indexes.values()
+    book = RuleBook(indexes)
+    concurrent.futures.wait(future for _, future in book.work._tasks)
+    partial = [(i, b) for i in indexes for b in i.verdicts if i.of(b).tally().status == "partial"]
+    assert len(partial) > 20
+    for index, backend in partial:
+        assert book.of(index, backend).as_json() == explain_cell(index, index.of(backend)).as_json()

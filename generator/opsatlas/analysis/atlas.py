@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection as Names
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import polars as pl
 
@@ -23,6 +24,14 @@ from opsatlas.tables.collection import Collection
 from opsatlas.tables.runs import Run
 
 
+class Analysed(NamedTuple):
+    """The costly parts of an atlas, which a later one of nearly the same tables can build on."""
+
+    results: Results
+    indexes: dict[str, OpIndex]
+    rule_book: RuleBook
+
+
 @dataclass
 class Atlas:
     """A source's tables, analysed. Wherever a backend is a key, it is a column's name."""
@@ -33,6 +42,7 @@ class Atlas:
     repo_url: str | None = None
     only_ops: Names[str] | None = None
     """The ops to analyse, for a command that needs no others."""
+    earlier: Analysed | None = None
 
     @cached_property
     def ops(self) -> list[ops.Op]:
@@ -47,7 +57,8 @@ class Atlas:
         runs = self.collection.runs
         # Whether two runs share a column depends on all their ops.
         has_siblings = len({run.backend for run in runs}) < len(runs)
-        return collect_results(runs, None if has_siblings else self.only_ops)
+        only_ops = None if has_siblings else self.only_ops
+        return collect_results(runs, only_ops, earlier=self.earlier and self.earlier.results)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -72,7 +83,9 @@ class Atlas:
     @cached_property
     def indexes(self) -> dict[str, OpIndex]:
         """By op."""
-        return index_results(self.results, self.verdicts, [column.name for column in self.columns])
+        names, earlier = [column.name for column in self.columns], self.earlier
+        same = earlier.indexes if earlier and earlier.results.cases is self.results.cases else None
+        return index_results(self.results, self.verdicts, names, same)
 
     @cached_property
     def cells(self) -> dict[str, dict[str, Tally]]:
@@ -103,7 +116,12 @@ class Atlas:
     @cached_property
     def rule_book(self) -> RuleBook:
         """The search for `rules`, which runs in the background from when this is first used."""
-        return RuleBook(self.indexes.values())
+        return RuleBook(self.indexes.values(), self.earlier and self.earlier.rule_book)
+
+    @property
+    def analysed(self) -> Analysed:
+        """What to give a later atlas as `earlier`."""
+        return Analysed(self.results, self.indexes, self.rule_book)
 
     @cached_property
     def rules(self) -> dict[str, dict[str, Explanation]]:

@@ -1,8 +1,10 @@
 """The MkDocs adapter. Each hook says why it exists, and leaves the work to another module."""
 
+import contextlib
+import gc
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +18,10 @@ from mkdocs.structure.files import File, Files, InclusionLevel, get_files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
+from opsatlas.analysis.atlas import Analysed
 from opsatlas.loading.atlas import load_atlas
 from opsatlas.loading.warnings import log_warnings
-from opsatlas.plugin import embedding, host_files, navigation, reporting, theme
+from opsatlas.plugin import embedding, host_files, memory, navigation, reporting, theme
 from opsatlas.plugin.options import OpsAtlasConfig
 from opsatlas.plugin.watching import Watcher
 from opsatlas.render.page import Context
@@ -38,12 +41,13 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         self._theme: jinja2.Environment
         self._blocks: dict[str, list[str]] = {}
         self._remembered: Remembered | None = None
+        self._analysed: Analysed | None = None
         self._watcher: Watcher | None = None
         self._failure = ""
         """While this is set, a build shows the last good pages with it on top."""
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        """Under `serve`, keep parsed tables. Having this hook also keeps the instance alive."""
+        """Under `serve`, keep tables and analysis. Having this hook keeps the instance alive."""
         self._remembered = {} if command == "serve" else None
 
     def on_config(self, config: MkDocsConfig) -> None:
@@ -61,7 +65,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         """Do whatever can fail, before MkDocs empties the previous site."""
-        with reporting.through_mkdocs():
+        with reporting.through_mkdocs(), memory.without_cycle_collection():
             self._site = self._last_good if self._failure else self._render(config)
         host_files.refuse_collisions(get_files(config), map(self._mounted, self._site.files))
 
@@ -122,7 +126,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     ) -> None:
         """Rebuild when the tables, their commit or a template changes, and survive a failure."""
         self._watcher = Watcher(lambda: self._open(config), self._source, self._overrides)
-        server.watch(self._watcher.start())
+        self._watcher.start(server)
         server.builder = lambda: self._rebuild(builder)
 
     def on_shutdown(self) -> None:
@@ -149,12 +153,16 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
             repo_url=self.config.repo_url,
             remembered=self._remembered,
         )
+        atlas.earlier = self._analysed
         log_warnings(atlas, self._source)
         site_url = posixpath.join(config.site_url, self._mounted("")) if config.site_url else ""
         # Without tabs the sidebar is the only way to the other pages.
         has_tabs = "navigation.tabs" in (config.theme.get("features") or ())
         context = Context(atlas, config.use_directory_urls, site_url)
-        return render_site(context, self._overrides, hide_sidebar=has_tabs and not self.config.path)
+        site = render_site(context, self._overrides, hide_sidebar=has_tabs and not self.config.path)
+        if self._remembered is not None:
+            self._analysed = atlas.analysed
+        return site
 
     def _rebuild(self, build: Callable[[], None]) -> None:
         # After a failed build, MkDocs would leave every request waiting.
@@ -166,3 +174,4 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
             build()
         finally:
             self._failure = ""
+            memory.collect_soon()

@@ -1,19 +1,23 @@
 """Noticing changes under `serve`.
 
-MkDocs's watcher gives up on a folder that has been away, as in a change of branch, and cannot see
-a commit. So we look at the source ourselves, and touch a file that MkDocs does watch.
+MkDocs's observer gives up on a folder that has been away, as in a change of branch, and cannot see
+a commit. So we look at the source ourselves, and report to the server as that observer would.
 """
 
-import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
+
+from mkdocs.livereload import LiveReloadServer
+from watchdog.events import FileModifiedEvent, FileSystemEventHandler
 
 from opsatlas.errors import InputError
 from opsatlas.render.environment import BUILT_IN
 from opsatlas.sources.model import Source
 
 _SECONDS_BETWEEN_LOOKS = 0.2
+# The server lists this among the paths that it watches.
+_NAME = "the tables and templates of opsatlas"
 
 
 class Watcher:
@@ -24,26 +28,28 @@ class Watcher:
         self._reopen = reopen if built.folder else lambda: built
         self._templates = [folder for folder in (overrides, BUILT_IN) if folder]
         self._seen = self._state(lambda: built)
-        self._scratch = tempfile.TemporaryDirectory(prefix="opsatlas-")
         self._stopped = threading.Event()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
 
-    def start(self) -> str:
-        """Start looking, and return the folder in which each change leaves a trace."""
-        self._thread.start()
-        return self._scratch.name
+    def start(self, server: LiveReloadServer) -> None:
+        """Have the server rebuild on each change."""
+        # `watch` hands the observer a handler, which is the only way to ask for a rebuild.
+        theirs, server.observer = server.observer, self  # type: ignore[assignment]
+        server.watch(_NAME)
+        server.observer = theirs
+
+    def schedule(self, handler: FileSystemEventHandler, *_: object, **__: object) -> None:
+        """Start looking."""
+        threading.Thread(target=self._watch, args=[handler], daemon=True).start()
 
     def stop(self) -> None:
-        """Stop looking, and remove the folder."""
+        """Stop looking."""
         self._stopped.set()
-        self._thread.join()
-        self._scratch.cleanup()
 
-    def _watch(self) -> None:
+    def _watch(self, handler: FileSystemEventHandler) -> None:
         while not self._stopped.wait(_SECONDS_BETWEEN_LOOKS):
             if (state := self._state(self._reopen)) != self._seen:
                 self._seen = state
-                Path(self._scratch.name, "changed").touch()
+                handler.dispatch(FileModifiedEvent(_NAME))
 
     def _state(self, open_source: Callable[[], Source]) -> object:
         """Something that is equal for two moments only if nothing changed between them."""

@@ -2,6 +2,8 @@
 
 import struct
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
@@ -15,9 +17,18 @@ _WORD = 64
 _POWERS = pl.Series([1 << bit for bit in range(_WORD)], dtype=pl.UInt64)
 
 
-def index_results(results: Results, verdicts: pl.DataFrame, names: list[str]) -> dict[str, OpIndex]:
-    """Index the ops in a frame from `Results.merge`, whose groups have these names."""
-    indexes = _index_cases(results, verdicts["op"].unique())
+def index_results(
+    results: Results,
+    verdicts: pl.DataFrame,
+    names: list[str],
+    of_same_cases: Mapping[str, OpIndex] | None = None,
+) -> dict[str, OpIndex]:
+    """Index the ops in a frame from `Results.merge`, whose groups have these names.
+
+    Given indexes `of_same_cases`, only their verdicts need replacing.
+    """
+    indexed = of_same_cases or _index_cases(results, verdicts["op"].unique())
+    indexes = {op: replace(index, verdicts={}) for op, index in indexed.items()}
     # A case that is also refused is a conflict, whatever its result was.
     computed = verdicts.filter("tested", verdict="yes").with_columns(
         verdict=pl.when("failed").then(pl.lit("failed")).otherwise(pl.lit("passed"))

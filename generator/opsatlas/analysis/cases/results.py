@@ -1,7 +1,7 @@
 """The results frame: every row of every run, with its case aligned. Verdicts are merged here."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -83,25 +83,23 @@ class Results:
 
 
 def collect_results(
-    runs: Sequence[Run], only_ops: Collection[str] | None = None, *, guess: bool = True
+    runs: Sequence[Run],
+    only_ops: Collection[str] | None = None,
+    *,
+    guess: bool = True,
+    earlier: Results | None = None,
 ) -> Results:
-    """Align the runs' cases with each other. `guess` is as for `align`."""
-    frames = [
-        run.rows.with_columns(run=pl.lit(number, pl.UInt16)).select(_ROW_SCHEMA.names())
-        for number, run in enumerate(runs)
-    ]
-    lazy = pl.concat([pl.LazyFrame(schema=_ROW_SCHEMA), *frames])
-    if only_ops is not None:
-        lazy = lazy.filter(pl.col("op").is_in(list(only_ops)))
-    rows = lazy.collect(engine="in-memory")
-    first_alike = rows.with_row_index().select(pl.col("index").first().over("op", "params"))[
-        "index"
-    ]
-    is_first = first_alike == pl.int_range(rows.height, dtype=pl.UInt32, eager=True)
-    spellings = rows.select("op", "params").filter(is_first).rechunk()
-    rows = rows.drop("op", "params").with_columns(
-        spelling=(is_first.cum_sum() - 1).gather(first_alike)
-    )
+    """Align the runs' cases with each other. `guess` is as for `align`.
+
+    Alignment ignores verdicts, so that of `earlier` results holds if only verdicts have changed.
+    """
+    rows, spellings = _number_spellings(runs, only_ops)
+    if (
+        earlier
+        and spellings.equals(earlier.spellings)
+        and rows["run", "spelling"].equals(earlier.rows["run", "spelling"])
+    ):
+        return replace(earlier, runs=list(runs), rows=rows.with_columns(earlier.rows["case"]))
     texts, alignment = align(spellings, rows, guess=guess)
     numbered = (
         spellings.select("op", text=texts)
@@ -114,3 +112,24 @@ def collect_results(
     cases = numbered.unique("case", maintain_order=True).select("op", "text", "position")
     rows = rows.with_columns(case=case_of.gather(rows["spelling"]))
     return Results(list(runs), rows, spellings, cases, alignment)
+
+
+def _number_spellings(
+    runs: Sequence[Run], only_ops: Collection[str] | None
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The runs' rows with a number in place of op and params, and those spellings."""
+    frames = [
+        run.rows.with_columns(run=pl.lit(number, pl.UInt16)).select(_ROW_SCHEMA.names())
+        for number, run in enumerate(runs)
+    ]
+    lazy = pl.concat([pl.LazyFrame(schema=_ROW_SCHEMA), *frames])
+    if only_ops is not None:
+        lazy = lazy.filter(pl.col("op").is_in(list(only_ops)))
+    rows = lazy.collect(engine="in-memory").with_row_index("row")
+    first_alike = rows.select(pl.col("row").first().over("op", "params")).to_series()
+    is_first = first_alike == rows["row"]
+    numbers = (is_first.cum_sum() - 1).gather(first_alike)
+    return (
+        rows.drop("row", "op", "params").with_columns(spelling=numbers),
+        rows.select("op", "params").filter(is_first).rechunk(),
+    )

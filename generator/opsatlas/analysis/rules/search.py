@@ -86,8 +86,7 @@ class Search:
     def stand_ins(self, rules: list[Rule]) -> Iterator[tuple[Condition, Condition]]:
         """Each condition for which one on another key would fit the same cases, with that one."""
         for rule in rules:
-            others = bitsets.union(self.matching(other) for other in rules if other is not rule)
-            needed = self.matching(rule) & ~others
+            needed = self._only_for(rule, rules)
             used = {condition.feature.key for condition in rule}
             options = [c for c in self.words.holding_for(needed) if c.feature.key not in used]
             for condition in rule:
@@ -141,12 +140,14 @@ class Search:
 
     def _widen(self, rule: Rule, cases: int) -> Rule:
         """Let each condition admit what the others already make safe, where that is shorter."""
-        for position in range(len(rule)):
-            others = self.matching(rule[:position] + rule[position + 1 :])
-            wider = _widened(rule[position], cases, others & self.wanted, others & self.unwanted)
-            rule = (*rule[:position], wider, *rule[position + 1 :])
+        widened: Rule = ()
+        for position, condition in enumerate(rule):
+            others = self.matching(widened + rule[position + 1 :])
+            # A search that gave up early may have kept a condition that the others make needless.
+            if bad := others & self.unwanted:
+                widened += (_widened(condition, cases, others & self.wanted, bad),)
         features = self.words.features
-        return tuple(sorted(rule, key=lambda c: (features.index(c.feature), c.test == "max")))
+        return tuple(sorted(widened, key=lambda c: (features.index(c.feature), c.test == "max")))
 
     def _most_useful(self, remaining: int) -> Rule | None:
         promising = promising_sets(self.words, remaining, self.unwanted)
@@ -156,15 +157,24 @@ class Search:
             default=None,
         )
 
+    def _only_for(self, rule: Rule, rules: list[Rule]) -> int:
+        """The cases that meet this rule and none of the others."""
+        others = bitsets.union(self.matching(other) for other in rules if other is not rule)
+        return self.matching(rule) & ~others
+
     def _tidy(self, rules: list[Rule]) -> list[Rule]:
         """Say each rule again for only the cases that need it; an early guess often shrinks."""
         tidied = list(rules)
         for rule in rules:
-            others = [other for other in tidied if other is not rule]
-            needed = self.wanted & ~bitsets.union(map(self.matching, others))
+            needed = self._only_for(rule, tidied)
             again = self._describe(needed) if needed else None
             if not needed or (again and self.cost([again]) < self.cost([rule])):
-                tidied = [*others, again] if again else others
+                tidied.remove(rule)
+                tidied += [again] if again else []
+        # A rule that was said again may have taken over all the cases of an earlier one.
+        for rule in list(tidied):
+            if not self._only_for(rule, tidied):
+                tidied.remove(rule)
         return sorted(tidied, key=lambda rule: (len(rule), -self.matching(rule).bit_count()))
 
 
