@@ -1,10 +1,8 @@
 """The MkDocs adapter. Each hook says why it exists, and leaves the work to another module."""
 
-import contextlib
-import gc
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 

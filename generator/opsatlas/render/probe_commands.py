@@ -7,12 +7,14 @@ Where the catalog knows that a parameter was renamed, the pattern takes either s
 
 import re
 import shlex
+from collections.abc import Mapping
 
 import polars as pl
 
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.backends import Backend
-from opsatlas.analysis.cases import syntax
+from opsatlas.analysis.cases import bitsets, syntax
+from opsatlas.analysis.cases.index import Verdicts
 from opsatlas.catalog import alignment
 from opsatlas.catalog.alignment import ANY_VALUE, Step
 
@@ -50,22 +52,29 @@ def with_selectors(cases: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def examples(atlas: Atlas, cases: pl.DataFrame) -> dict[tuple[str, str], str]:
-    """By op and backend, the command for the most telling of these rows of `Atlas.verdicts`.
-
-    That is the first failure, or else the first refusal, or else the first case.
-    """
-    is_refused = pl.col("verdict") != "yes"
-    rank = pl.when("failed").then(0).when(is_refused).then(1).otherwise(2)
-    order = rank.cast(pl.Int64) * 2**32 + pl.col("case").cast(pl.Int64)
-    firsts = cases.filter(order == order.min().over("op", "group"))
-    firsts = firsts.with_columns(atlas.results.spellings["params"].gather(firsts["spelling"]))
-    rows = with_selectors(firsts.lazy()).select("op", "group", "failed", "selector")
-    backends = {backend.name: backend for backend in atlas.backends}
+def examples(atlas: Atlas, cells: Mapping[tuple[str, str], Verdicts]) -> dict[tuple[str, str], str]:
+    """By op and backend, the command for a first failure, or else refusal, or else any case."""
+    groups = {column.name: group for group, column in enumerate(atlas.columns)}
+    firsts = [
+        (op, groups[name], bitsets.lowest(each.failed or each.no | each.conflict or each.yes))
+        for (op, name), each in cells.items()
+        if each.probed
+    ]
+    if not firsts:
+        return {}
+    keys = ["op", "group", "position"]
+    wanted = pl.DataFrame(firsts, atlas.verdicts.select(keys).schema, orient="row")
+    cases = atlas.verdicts.join(wanted, on=keys)
+    cases = cases.with_columns(atlas.results.spellings["params"].gather(cases["spelling"]))
+    rows = with_selectors(cases.lazy()).select("op", "group", "failed", "selector")
+    prefixes = {
+        (groups[backend.name], failed): prefix(backend, "test" if failed else "support")
+        for backend in atlas.backends
+        for failed in (False, True)
+    }
     return {
-        (op, name): f"{prefix(backends[name], 'test' if failed else 'support')} {selector}"
+        (op, atlas.columns[group].name): f"{prefixes[group, failed]} {selector}"
         for op, group, failed, selector in rows.collect(engine="in-memory").rows()
-        for name in [atlas.columns[group].name]
     }
 
 

@@ -44,7 +44,12 @@ def pages(context: Context) -> Iterator[Page]:
         for family, members in groupby(atlas.ops, lambda op: op.family)
     ]
     yield Page("ops", "ops", "Ops", "Every ggml op, by family.", {"families": families})
-    commands = probe_commands.examples(atlas, atlas.verdicts)
+    verdicts = {
+        (op, name): each
+        for op, index in atlas.indexes.items()
+        for name, each in index.verdicts.items()
+    }
+    commands = probe_commands.examples(atlas, verdicts)
     for op in atlas.ops:
         yield _page(context, op, commands)
 

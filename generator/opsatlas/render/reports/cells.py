@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-import polars as pl
-
 from opsatlas.analysis.atlas import Atlas
-from opsatlas.analysis.cases import bitsets
 from opsatlas.analysis.later_work import LaterWork
 from opsatlas.analysis.rules.explain import Explanation
 from opsatlas.analysis.selection import SelectedCell
@@ -88,14 +85,5 @@ def _lines(rule: Explanation | None) -> list[str]:
 
 
 def _failure_commands(atlas: Atlas, cells: list[SelectedCell]) -> dict[tuple[str, str], str]:
-    groups = {column.name: group for group, column in enumerate(atlas.columns)}
-    firsts = [
-        (cell.index.op, groups[cell.backend.name], bitsets.lowest(cell.verdicts.failed))
-        for cell in cells
-        if cell.verdicts.failed
-    ]
-    if not firsts:
-        return {}
-    keys = ["op", "group", "position"]
-    wanted = pl.DataFrame(firsts, atlas.verdicts.select(keys).schema, orient="row")
-    return probe_commands.examples(atlas, atlas.verdicts.join(wanted, on=keys))
+    failing = {(c.index.op, c.backend.name): c.verdicts for c in cells if c.verdicts.failed}
+    return probe_commands.examples(atlas, failing)
