@@ -73,18 +73,20 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
 
     def add_pages(builders: list[Builder]) -> None:
         for page in (page for builder in builders for page in builder(context)):
-            progress.status(f"Rendering {page.folder}/")
+            progress.status(f"Rendering pages: {page.title}")
             links = context.links(page.folder)
             variables = shared | {"links": links, "page": page} | page.variables
             body = env.get_template(f"pages/{page.template}.md.jinja").render(variables)
-            site.files[_path(page.folder)] = (
-                _front_matter(page, links.file(FEED), hide_sidebar) + body
-            )
+            head = _front_matter(page, links.file(FEED), hide_sidebar)
+            site.files[_path(page.folder)] = head + body
             site.files.update(page.files)
 
     # The second core first finds the rules, and then makes the files that Polars writes.
     with closing(atlas.rule_book.work), ThreadPoolExecutor(1) as thread:
         add_pages(WITHOUT_RULES)
+        site.files.update(badges.files(context, env))
+        site.files.update(script_data.files(context))
+        site.files.update(vocabulary.files(context))
         from_frames = thread.submit(_from_frames, context)
         add_pages(WITH_RULES)
     progress.status()
@@ -96,9 +98,6 @@ def _render(context: Context, env: jinja2.Environment, hide_sidebar: bool) -> Si
         "api/rules.json": api.rules(atlas),
         FEED: env.get_template("files/feed.xml.jinja").render(shared, links=feed_links),
     }
-    site.files.update(badges.files(context, env))
-    site.files.update(script_data.files(context))
-    site.files.update(vocabulary.files(context))
     site.theme[NOT_FOUND] = env.get_template("parts/not-found.html.jinja").render(shared)
     return site
 
