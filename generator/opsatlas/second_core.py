@@ -4,10 +4,14 @@ Arguments and results are pickled, and the function's module must not import Pol
 be loaded twice in one process.
 """
 
-import gc
 import pickle
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import InterpreterPoolExecutor
+
+# A new interpreter starts with the default path, on which it may find another copy of us, or none.
+# It ends with the work and frees all its memory then, so it need not look for cycles.
+_SET_UP = "import gc, sys; sys.path[:] = path; gc.disable()"
 
 
 class SharedWork[Item, Result]:
@@ -15,8 +19,7 @@ class SharedWork[Item, Result]:
 
     def __init__(self, function: Callable[[Item], Result], items: Sequence[Item]) -> None:
         self._function = function
-        # The interpreter ends with the work, and all its memory is freed then.
-        pool = InterpreterPoolExecutor(1, initializer=gc.disable)
+        pool = InterpreterPoolExecutor(1, initializer=exec, initargs=(_SET_UP, {"path": sys.path}))
         self._tasks = [(item, pool.submit(_call, pickle.dumps((function, item)))) for item in items]
         pool.shutdown(wait=False)
 

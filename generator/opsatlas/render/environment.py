@@ -18,6 +18,7 @@ from opsatlas.render import phrases
 from opsatlas.render.addresses import commit_link
 
 BUILT_IN = Path(opsatlas_templates.__file__).parent
+_FITS_A_ROW_HEADING = 20
 
 
 def environment(overrides: Path | None) -> jinja2.Environment:
@@ -52,6 +53,7 @@ def _environment(loader: jinja2.BaseLoader, *, autoescape: bool) -> jinja2.Envir
         "listed": phrases.listed,
         "thousands": "{:,}".format,
         "as_text": functools.cache(html.escape),
+        "breakable": _breakable,
         "with_code": _with_code,
         "markdown_text": markdown_text,
         "inert": inert,
@@ -90,6 +92,11 @@ def template_fault(error: BaseException) -> str:
         return ""
     cause = f"{type(error).__name__}: {printable(str(error))}"
     return f"{places[-1] if places else 'template'}: {cause}"
+
+
+def _breakable(name: str) -> str:
+    """A name that is too long for a heatmap's first column may break after an underscore."""
+    return Markup("_<wbr>").join(name.split("_")) if len(name) > _FITS_A_ROW_HEADING else name
 
 
 def _with_code(text: str) -> Markup:
