@@ -71,7 +71,6 @@ def aliases(name: str) -> list[str]:
     return list(load("types")["aliases"].get(name, ()))
 
 
-@cache
 def is_plain(name: str) -> bool:
     """Whether the type stores single numbers, not quantized blocks."""
     return family(name) in {"Floats", "Integers"}

@@ -1,7 +1,5 @@
 """The one Jinja environment, with a user's templates in front of ours."""
 
-import functools
-import html
 import json
 import re
 import traceback
@@ -52,7 +50,6 @@ def _environment(loader: jinja2.BaseLoader, *, autoescape: bool) -> jinja2.Envir
         "plain": phrases.plain,
         "listed": phrases.listed,
         "thousands": "{:,}".format,
-        "as_text": functools.cache(html.escape),
         "breakable": _breakable,
         "with_code": _with_code,
         "markdown_text": markdown_text,

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import OpIndex, Value
@@ -54,7 +53,6 @@ class Group(NamedTuple):
     note: str = ""
 
 
-@lru_cache(maxsize=4096)
 def look(tally: Tally, *, as_percent: bool = False) -> Look:
     """How a cell with these counts looks: as "4/8", or with `as_percent` as "50%" or a glyph."""
     status = tally.status

@@ -5,7 +5,6 @@ items, but also the numbers of a list. A case's *form* is its text without the v
 """
 
 import re
-from functools import lru_cache
 
 lazy import polars as pl
 
@@ -99,8 +98,6 @@ def parse_node(op: str, params: str) -> tuple[str, Node]:
     )
 
 
-# The nodes of a graph, and the graphs of similar models, share most of their tensors.
-@lru_cache(maxsize=4096)
 def _tensor(type_name: str, extents: str, strides: str) -> Tensor:
     ne = (*map(_whole, elements(extents)), *[1] * AXES)[:AXES]
     nb = tuple(map(_whole, elements(strides)))
