@@ -49,8 +49,8 @@ def rebuild_seconds(project, rounds):
             assert wait_for(lambda: fetch(url))
             for number in range(rounds):
                 before = fetch(url)
-                # MkDocs polls twice a second, so save at different points of that cycle.
-                time.sleep(1 + 0.5 * number / rounds)
+                # The tables are polled, so save at different points of that cycle.
+                time.sleep(2 + 0.5 * number / rounds)
                 flip_verdicts(project / "changed/Vulkan.csv")
                 start = time.perf_counter()
                 assert wait_for(lambda before=before: fetch(url) not in {"", before})

@@ -19,6 +19,8 @@ from tests.support import ROOT, SAMPLE, gzipped_size
 
 BIN = Path(sys.executable).parent
 BASELINE = [sys.executable, baseline.__file__]
+# A small op, the one with the hardest rules, and the largest.
+SHOWN_OPS = ("SILU", "MUL_MAT", "FLASH_ATTN_EXT")
 
 # A child starts with its parent's peak memory, so the parent is a process that has next to none.
 MEASURE = """
@@ -72,8 +74,7 @@ def jobs_on(name, tables, work, limits):
         "mkdocs build": Job([BIN / "mkdocs", "build", "-f", out / "mkdocs.yml"], site),
         "export": Job([opsatlas, "export", tables, "-d", out / "export", "--no-history"], site),
         "table": Job([opsatlas, "table", tables], table),
-        "show SILU": Job([opsatlas, "show", tables, "--op", "SILU"], table),
-        "show MUL_MAT": Job([opsatlas, "show", tables, "--op", "MUL_MAT"], table),
+        **{f"show {op}": Job([opsatlas, "show", tables, "--op", op], table) for op in SHOWN_OPS},
         "model": Job([opsatlas, "model", "qwen3-8b", tables], table),
         "check": Job([opsatlas, "check", tables], table),
         "diff": Job([opsatlas, "diff", tables, changed], table),
@@ -85,7 +86,8 @@ def jobs_on(name, tables, work, limits):
 
 def november_jobs(data, work):
     shutil.unpack_archive(data / "upstream-2026-11.tar.xz", work)
-    limits = {"build": 1 / 9, "show SILU": 1 / 1.5, "show MUL_MAT": 1 / 1.5, "model": 1}
+    limits = {"build": 1 / 9, "model": 1}
+    limits |= {f"show {op}": 1 / 1.5 for op in SHOWN_OPS}
     return jobs_on("november", work / "upstream-2026-11", work, limits)
 
 

@@ -43,6 +43,7 @@ class Atlas:
     only_ops: Names[str] | None = None
     """The ops to analyse, for a command that needs no others."""
     earlier: Analysed | None = None
+    """The last build's analysis, under `serve`."""
 
     @cached_property
     def ops(self) -> list[ops.Op]:

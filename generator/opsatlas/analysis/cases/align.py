@@ -100,7 +100,7 @@ def align(
 
 
 class _Learner:
-    """Sorts one op's forms into tests, and rewrites their cases as it goes."""
+    """Sorts one op's forms into tests, and renames and fills in their keys as it goes."""
 
     def __init__(self, op: str, forms: list[Form], guess: bool) -> None:
         self.op, self.guess = op, guess
@@ -125,6 +125,7 @@ class _Learner:
         """How well a form continues a test, and with which renames; None if it does not."""
         ours, theirs = set(form.keys), set(test.keys)
         is_nested = ours <= theirs or theirs <= ours
+        # Where keys were only added, these two need no look at the cases.
         if is_nested and (ours ^ theirs) & self.optional:
             return None
         if is_nested and ours ^ theirs <= self.usual.keys():

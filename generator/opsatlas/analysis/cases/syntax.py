@@ -6,6 +6,7 @@ items, but also the numbers of a list. A case's *form* is its text without the v
 
 import re
 
+# The second interpreter uses this module, and cannot load Polars.
 lazy import polars as pl
 
 from opsatlas.catalog.tensors import AXES, Node, Tensor

@@ -25,6 +25,8 @@ _Split = tuple[int, float]
 
 
 class _Region(NamedTuple):
+    """Its wanted cases are `good`, and its unwanted ones `bad`."""
+
     good: int
     bad: int
     price: float
@@ -45,6 +47,7 @@ class _Ranking:
         return cases.bit_count() / (price + RULE_COST) > self._bar
 
     def offer(self, cases: int, price: float) -> None:
+        """Keep these cases if they are among the best."""
         score = cases.bit_count() / (price + RULE_COST)
         if score > max(self._bar, self.scores.get(cases, 0)):
             ranked = heapq.nlargest(_KEPT, (self.scores | {cases: score}).items(), itemgetter(1))
@@ -56,16 +59,15 @@ def promising_sets(words: Vocabulary, wanted: int, unwanted: int) -> list[int]:
     """A few parts of `wanted` that a short rule can tell from `unwanted`, the best first."""
     ranking = _Ranking()
     frontier = [_Region(wanted, unwanted, 0, [(each.cases, each.cost) for each in words.splits])]
-    for width in (*_BEAM, 0):
-        for region in frontier:
-            if ranking.has_room_for(region.good, region.price + CHEAPEST):
-                _close(region, words, ranking)
+    _close(frontier[0], words, ranking)
+    for width in _BEAM:
         parents = frontier[:_NARROWED]
-        if not (
-            width and any(ranking.has_room_for(p.good, p.price + 2 * CHEAPEST) for p in parents)
-        ):
+        # It takes one condition to narrow a region, and another to close it.
+        if not any(ranking.has_room_for(p.good, p.price + 2 * CHEAPEST) for p in parents):
             break
         frontier = _best_narrowings(parents, width)
+        for region in frontier:
+            _close(region, words, ranking)
     return list(ranking.scores)
 
 
@@ -90,9 +92,9 @@ def _narrowings(region: _Region) -> Iterator[tuple[float, _Split, _Region]]:
     parent = region._replace(splits=[])
     for split in splits:
         cases, cost = split
-        if (kept := (good & cases).bit_count()) and 0 < (
-            admitted := (bad & cases).bit_count()
-        ) < all_bad:
+        kept = (good & cases).bit_count()
+        admitted = kept and (bad & cases).bit_count()
+        if 0 < admitted < all_bad:
             parent.splits.append(split)
             if (ratio := kept / (kept + admitted) / purity) > 1:
                 yield kept * math.log(ratio) / (price + cost), split, parent
@@ -101,6 +103,8 @@ def _narrowings(region: _Region) -> Iterator[tuple[float, _Split, _Region]]:
 def _close(region: _Region, words: Vocabulary, ranking: _Ranking) -> None:
     """Offer the parts of a region that one more condition frees of unwanted cases."""
     good, bad, price, _ = region
+    if not ranking.has_room_for(good, price + CHEAPEST):
+        return
     for pair in words.pairs:
         if not bad & pair.cases:
             ranking.offer(good & pair.cases, price + pair.cost)
