@@ -10,8 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import InterpreterPoolExecutor
 
 # A new interpreter starts with the default path, on which it may find another copy of us, or none.
-# It ends with the work and frees all its memory then, so it need not look for cycles.
-_SET_UP = "import gc, sys; sys.path[:] = path; gc.disable()"
+_SET_UP = "import sys; sys.path[:] = path"
 
 
 class SharedWork[Item, Result]:
