@@ -28,6 +28,14 @@ def prefix(backend: Backend, mode: str = "support") -> str:
     return f"test-backend-ops {mode} -b {shlex.quote(backend.device_flag)}"
 
 
+def prefixes(atlas: Atlas) -> dict[str, dict[str, str]]:
+    """Every `prefix`, by mode and backend."""
+    return {
+        mode: {backend.name: prefix(backend, mode) for backend in atlas.backends}
+        for mode in ("support", "test")
+    }
+
+
 def with_selectors(cases: pl.LazyFrame) -> pl.LazyFrame:
     """Add the `selector`, the arguments that pick a row's op and params. Rows change their order.
 
@@ -67,13 +75,9 @@ def examples(atlas: Atlas, cells: Mapping[tuple[str, str], Verdicts]) -> dict[tu
     cases = atlas.verdicts.join(wanted, on=keys)
     cases = cases.with_columns(atlas.results.spellings["params"].gather(cases["spelling"]))
     rows = with_selectors(cases.lazy()).select("op", "group", "failed", "selector")
-    prefixes = {
-        (groups[backend.name], failed): prefix(backend, "test" if failed else "support")
-        for backend in atlas.backends
-        for failed in (False, True)
-    }
+    starts, names = prefixes(atlas), list(groups)
     return {
-        (op, atlas.columns[group].name): f"{prefixes[group, failed]} {selector}"
+        (op, names[group]): f"{starts['test' if failed else 'support'][names[group]]} {selector}"
         for op, group, failed, selector in rows.collect(engine="in-memory").rows()
     }
 

@@ -82,15 +82,11 @@ def align(
     for op, found in by_op.items():
         if not 1 < len(found) <= _MOST_FORMS:
             continue
-        rows_of = {
-            Form(form, cases.gather(rows), set(runs_of[number])): rows
-            for number, form in found
-            for rows in [forms["spelling"][number]]
-        }
-        learner = _Learner(op, list(rows_of), guess)
+        own = [Form(form, cases, forms["spelling"][n], set(runs_of[n])) for n, form in found]
+        learner = _Learner(op, own, guess)
         for test in learner.tests():
             if len(test.forms) > 1:
-                changed += [(rows_of[member], member.texts(test.keys)) for member in test.forms]
+                changed += [(member.spellings, member.texts(test.keys)) for member in test.forms]
         if learner.learned != Learned():
             alignment[op] = learner.learned
     if changed:
@@ -129,7 +125,7 @@ class _Learner:
         if is_nested and (ours ^ theirs) & self.optional:
             return None
         if is_nested and ours ^ theirs <= self.usual.keys():
-            return (len(form), -len(ours ^ theirs)), {}
+            return (len(form.spellings), -len(ours ^ theirs)), {}
         if any(form.runs & other.runs for other in test.forms):
             return None
         evidence = Evidence(form.cases(), test.cases())
@@ -146,10 +142,11 @@ class _Learner:
     def _join(self, form: Form, test: _Test, renames: dict[str, str]) -> None:
         renamed = [self._rename(form, test, old, new) for old, new in renames.items()]
         ours = _Test(form.keys, [form])
+        # Both sides are judged before either is filled in.
         for_us, for_them = self._defaults(ours, test, renamed), self._defaults(test, ours, renamed)
-        for member, defaults in ((form, for_us), *((each, for_them) for each in test.forms)):
-            for key, default in defaults.items():
-                member.fill(key, default)
+        form.fill(for_us)
+        for member in test.forms:
+            member.fill(for_them)
         for position, key in enumerate(ours.keys):
             if key not in test.keys:
                 after = test.keys.index(ours.keys[position - 1]) + 1 if position else 0
@@ -201,8 +198,6 @@ def _apply_catalog(spellings: pl.DataFrame) -> pl.Series:
     cases = spellings["params"].clone()
     for op, steps in catalog.steps().items():
         rows = (spellings["op"] == op).arg_true()
-        old_keys = [f"{key}=" for step in steps for key in step.old]
-        rows = rows.filter(cases.gather(rows).str.contains_any(old_keys))
         if len(rows):
             # Commas at both ends let every item be matched the same way.
             padded = "," + cases.gather(rows) + ","

@@ -11,13 +11,12 @@ from opsatlas.analysis.cases.learning import Default
 class Form:
     """Changes are only noted until the cases are needed, since most forms need never be parsed."""
 
-    def __init__(self, form: str, texts: pl.Series, runs: set[int]) -> None:
-        self._form, self._texts, self.runs = form, texts, runs
+    def __init__(self, form: str, texts: pl.Series, spellings: pl.Series, runs: set[int]) -> None:
+        """`spellings` are the places among `texts` that have this form, and `runs` use them."""
+        self.spellings, self.runs = spellings, runs
+        self._form, self._texts = form, texts.gather(spellings)
         # For each key as it is now, its fixed value or the key of the texts that has its value.
         self._origins = {key: Default(copy_of=key) for key in syntax.keys_of(form)}
-
-    def __len__(self) -> int:
-        return len(self._texts)
 
     @property
     def keys(self) -> list[str]:
@@ -28,9 +27,10 @@ class Form:
         """Call a key by another name, if this form has it."""
         self._origins = {new if key == old else key: each for key, each in self._origins.items()}
 
-    def fill(self, key: str, default: Default) -> None:
-        """Add a key."""
-        self._origins[key] = self._origins[default.copy_of] if default.copy_of else default
+    def fill(self, defaults: dict[str, Default]) -> None:
+        """Add these keys."""
+        for key, default in defaults.items():
+            self._origins[key] = self._origins[default.copy_of] if default.copy_of else default
 
     def cases(self) -> pl.DataFrame:
         """The cases as they are now, with a column for each key."""

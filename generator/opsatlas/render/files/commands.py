@@ -39,10 +39,7 @@ def files(context: Context) -> Iterator[tuple[str, bytes]]:
     users: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
     for op, group, *parts in words.rows():
         users[op][atlas.columns[group].name] = packed(assemble(*parts))
-    prefixes = {
-        mode: {backend.name: probe_commands.prefix(backend, mode) for backend in atlas.backends}
-        for mode in ("support", "test")
-    }
+    prefixes = dumps(probe_commands.prefixes(atlas))
     for op, encoded in spellings.rows():
-        head = f'{{"prefixes":{dumps(prefixes)},"users":{dumps(users[op])},"spellings":'
+        head = f'{{"prefixes":{prefixes},"users":{dumps(users[op])},"spellings":'
         yield f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json", head.encode() + encoded + b"}"
