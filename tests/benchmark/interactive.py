@@ -50,7 +50,7 @@ def rebuild_seconds(project, rounds):
             for number in range(rounds):
                 before = fetch(url)
                 # The tables are polled, so save at different points of that cycle.
-                time.sleep(2 + 0.5 * number / rounds)
+                time.sleep(1 + 0.5 * number / rounds)
                 flip_verdicts(project / "changed/Vulkan.csv")
                 start = time.perf_counter()
                 assert wait_for(lambda before=before: fetch(url) not in {"", before})
