@@ -3,12 +3,13 @@
 import sys
 from pathlib import Path
 
-from mkdocs.commands.build import build
-from mkdocs.config import load_config
+lazy from mkdocs.commands.build import build
+lazy from mkdocs.config import load_config
 
 from opsatlas import progress
-from opsatlas.commands.output import replacing
-from opsatlas.commands.project import mkdocs_errors, standalone_config
+from opsatlas.worker import Worker
+lazy from opsatlas.commands.output import replacing
+lazy from opsatlas.commands.project import mkdocs_errors, standalone_config
 
 
 def run(
@@ -21,11 +22,14 @@ def run(
     title: str | None = None,
 ) -> int:
     with (
+        # The worker loads Polars while we load MkDocs, which is why those imports are lazy.
+        Worker() as worker,
         replacing(site_dir, "build") as staging,
         standalone_config(source, site_url, history, repo_url, templates, title) as config_file,
         mkdocs_errors(),
     ):
         config = load_config(config_file, site_dir=str(staging))
+        config.plugins["opsatlas"].worker = worker
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)

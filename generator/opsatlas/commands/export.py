@@ -10,8 +10,9 @@ from opsatlas.commands.output import replacing
 from opsatlas.commands.settings import site_settings
 from opsatlas.loading.atlas import load_atlas
 from opsatlas.loading.warnings import log_warnings
+from opsatlas.render.draft import render_site
 from opsatlas.render.page import Context
-from opsatlas.render.site import SCRIPT, STYLESHEET, Site, render_site
+from opsatlas.render.site import SCRIPT, STYLESHEET, Site
 from opsatlas.sources import open_source
 
 

@@ -14,7 +14,7 @@ from mkdocs.exceptions import MkDocsException
 from opsatlas.commands.settings import site_settings
 from opsatlas.errors import InputError
 from opsatlas.plugin.reporting import describe
-from opsatlas.render.environment import template_fault
+from opsatlas.render.template_files import template_fault
 
 
 class _ConfigFile(io.StringIO):

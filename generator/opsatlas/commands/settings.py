@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from opsatlas.errors import InputError, printable
-from opsatlas.render.environment import BUILT_IN, read_template
+from opsatlas.render.template_files import BUILT_IN, read_template
 
 _FILE = "theme/mkdocs.yml"
 

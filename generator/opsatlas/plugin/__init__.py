@@ -10,43 +10,43 @@ import jinja2
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel, get_files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
+from mkdocs.utils import write_file
+lazy from mkdocs.livereload import LiveReloadServer
 
-from opsatlas.analysis.atlas import Analysed
-from opsatlas.loading.atlas import load_atlas
-from opsatlas.loading.warnings import log_warnings
-from opsatlas.plugin import embedding, host_files, memory, navigation, reporting, theme
+from opsatlas.plugin import host_files, navigation, precompiling, reporting, theme
 from opsatlas.plugin.options import OpsAtlasConfig
-from opsatlas.plugin.watching import Watcher
-from opsatlas.render.page import Context
-from opsatlas.render.site import SCRIPT, STYLESHEET, Site, render_site
+from opsatlas.render import blocks
+from opsatlas.render.site import SCRIPT, STYLESHEET
 from opsatlas.sources import open_source
 from opsatlas.sources.model import Source
-from opsatlas.tables.collection import Remembered
+from opsatlas.worker import Job, Result, Worker
+lazy from opsatlas.plugin.watching import Watcher
 
 
 class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     """Adds the support pages to a site."""
 
     def __init__(self) -> None:
-        self._site: Site
+        self.worker = Worker()
+        """`opsatlas build` puts one here that it started before it loaded MkDocs."""
+        self._result: Result
+        self._last_good: Result
         self._source: Source
-        self._last_good: Site
         self._theme: jinja2.Environment
-        self._blocks: dict[str, list[str]] = {}
-        self._remembered: Remembered | None = None
-        self._analysed: Analysed | None = None
+        self._pages: dict[str, str] = {}
+        """The path of each of our pages within our part of the site, by that in the whole."""
+        self._is_serving = False
         self._watcher: Watcher | None = None
         self._failure = ""
         """While this is set, a build shows the last good pages with it on top."""
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        """Under `serve`, keep tables and analysis. Having this hook keeps the instance alive."""
-        self._remembered = {} if command == "serve" else None
+        """Under `serve`, keep the worker. Having this hook keeps the instance alive."""
+        self._is_serving = command == "serve"
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Check the options, and add our script and stylesheet to every page."""
@@ -63,22 +63,21 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         """Do whatever can fail, before MkDocs empties the previous site."""
-        with reporting.through_mkdocs(), memory.without_cycle_collection():
-            self._site = self._last_good if self._failure else self._render(config)
-        host_files.refuse_collisions(get_files(config), map(self._mounted, self._site.files))
+        with reporting.through_mkdocs():
+            self._result = self._last_good if self._failure else self._render(config)
+        host_files.refuse_collisions(get_files(config), map(self._mounted, self._result.site.files))
 
     @event_priority(-50)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         """Add our files. This runs late, to see the pages that other plugins generate."""
-        host_files.refuse_collisions(files, map(self._mounted, self._site.files))
+        site = self._result.site
+        host_files.refuse_collisions(files, map(self._mounted, site.files))
         kept = host_files.without_tables(files, self._source)
-        tabs = {title: self._mounted(path) for title, path in self._site.nav.items()}
+        tabs = {title: self._mounted(path) for title, path in site.nav.items()}
         navigation.add_tabs(config, kept, tabs, self.config.nav_title if self.config.path else "")
-        self._blocks = {}
-        for path, content in self._site.files.items():
+        self._pages = {self._mounted(path): path for path in site.files if site.is_page(path)}
+        for path, content in site.files.items():
             uri = self._mounted(path)
-            if path.endswith(".md") and isinstance(content, str):
-                content, self._blocks[uri] = embedding.set_aside(content)
             kept.append(
                 File.generated(config, uri, content=content, inclusion=InclusionLevel.NOT_IN_NAV)
             )
@@ -86,38 +85,50 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
 
     def on_nav(self, nav: Navigation, /, *, files: Files, **_: Any) -> None:
         """Show each op, model, backend and type as a part of its section."""
-        navigation.place_under_indexes(files, self._blocks)
+        navigation.place_under_indexes(files, self._pages)
 
     def on_env(self, env: jinja2.Environment, /, **_: Any) -> None:
         """Put the user's `theme/` templates in front of the theme's."""
-        theme.extend(env, self._site)
+        theme.extend(env, self._result.site)
         self._theme = env
-
-    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> None:
-        """Tell MkDocs of the anchors in the blocks, so that it accepts links to them."""
-        if blocks := self._blocks.get(page.file.src_uri):
-            page.present_anchor_ids = {*(page.present_anchor_ids or ()), *embedding.anchors(blocks)}
 
     @event_priority(100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         """Finish our pages. This runs first, so that a minifier gets them whole."""
-        blocks = self._blocks.get(page.file.src_uri)
-        if blocks is None:
+        uri = page.file.src_uri
+        if uri not in self._pages:
             return output
         output = theme.with_head_tags(output, self._theme, page, config)
-        output = embedding.put_back(output, blocks, page.file.src_uri)
+        with reporting.through_mkdocs():
+            own = self._result.blocks[self._pages[uri]]
+            output = blocks.put_back(output, own, uri)
+        # MkDocs checks links to anchors once all pages are written.
+        page.present_anchor_ids = {*(page.present_anchor_ids or ()), *blocks.anchors(own)}
         return theme.with_error(output, self._failure) if self._failure else output
 
     @event_priority(100)
     def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:
         """Put the question box on the theme's 404 page, again ahead of a minifier."""
         return (
-            theme.with_question_box(output, self._site) if template_name == "404.html" else output
+            theme.with_question_box(output, self._result.site)
+            if template_name == "404.html"
+            else output
         )
 
+    @event_priority(100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Remember a site that was built to its end."""
-        self._last_good = self._site
+        """Fill the large files, before other plugins look at the finished site."""
+        with reporting.through_mkdocs():
+            for path, content in self._result.large_files.items():
+                write_file(content, f"{config.site_dir}/{self._mounted(path)}")
+        self._last_good = self._result
+        if not self._is_serving:
+            self.worker.stop()
+
+    def on_build_error(self, *, error: Exception) -> None:
+        """Leave no process behind."""
+        if not self._is_serving:
+            self.worker.stop()
 
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[[], None]
@@ -128,7 +139,8 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         server.builder = lambda: self._rebuild(builder)
 
     def on_shutdown(self) -> None:
-        """Stop watching."""
+        """Stop watching and working."""
+        self.worker.stop()
         if self._watcher:
             self._watcher.stop()
             self._watcher = None
@@ -143,24 +155,25 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     def _open(self, config: MkDocsConfig) -> Source:
         return open_source(self.config.source, Path(config.config_file_path or "").parent)
 
-    def _render(self, config: MkDocsConfig) -> Site:
+    def _render(self, config: MkDocsConfig) -> Result:
+        self.worker.start()
         self._source = self._open(config)
-        atlas = load_atlas(
-            self._source,
-            history=self.config.history,
-            repo_url=self.config.repo_url,
-            remembered=self._remembered,
-        )
-        atlas.earlier = self._analysed
-        log_warnings(atlas, self._source)
         site_url = posixpath.join(config.site_url, self._mounted("")) if config.site_url else ""
         # Without tabs the sidebar is the only way to the other pages.
         has_tabs = "navigation.tabs" in (config.theme.get("features") or ())
-        context = Context(atlas, config.use_directory_urls, site_url)
-        site = render_site(context, self._overrides, hide_sidebar=has_tabs and not self.config.path)
-        if self._remembered is not None:
-            self._analysed = atlas.analysed
-        return site
+        job = Job(
+            self._source,
+            self.config.history,
+            self.config.repo_url,
+            self._overrides,
+            config.use_directory_urls,
+            site_url,
+            hide_sidebar=has_tabs and not self.config.path,
+            is_last=not self._is_serving,
+        )
+        self.worker.submit(job)
+        precompiling.compile_templates(config)
+        return self.worker.result()
 
     def _rebuild(self, build: Callable[[], None]) -> None:
         # After a failed build, MkDocs would leave every request waiting.
@@ -172,4 +185,3 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
             build()
         finally:
             self._failure = ""
-            memory.collect_soon()

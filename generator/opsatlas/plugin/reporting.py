@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from mkdocs.exceptions import BuildError, PluginError
 
 from opsatlas.errors import InputError
-from opsatlas.render.environment import template_fault
+from opsatlas.render.template_files import template_fault
 
 log = logging.getLogger("mkdocs.plugins.opsatlas")
 """`--strict` counts only the warnings of loggers below `mkdocs`."""

@@ -5,8 +5,8 @@ from markupsafe import escape
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.pages import Page
 
-from opsatlas.render.environment import CompiledTemplates
 from opsatlas.render.site import NOT_FOUND, Site
+from opsatlas.render.template_files import CompiledTemplates
 
 # Each template for a page's head, with the text that shows that the theme has done its job.
 _HEAD_TAGS = {"open-graph.html": '"og:title"', "feed-link.html": "changes/feed.xml"}

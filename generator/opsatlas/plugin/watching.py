@@ -12,7 +12,7 @@ from mkdocs.livereload import LiveReloadServer
 from watchdog.events import FileModifiedEvent, FileSystemEventHandler
 
 from opsatlas.errors import InputError
-from opsatlas.render.environment import BUILT_IN
+from opsatlas.render.template_files import BUILT_IN
 from opsatlas.sources.model import Source
 
 _SECONDS_BETWEEN_LOOKS = 0.2

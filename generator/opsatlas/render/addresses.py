@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from opsatlas.analysis.cases.columns import Column
-from opsatlas.sources.commits import LogEntry
+lazy from opsatlas.analysis.cases.columns import Column
+lazy from opsatlas.sources.commits import LogEntry
 
 Filters = Mapping[str, str | Sequence[str | None] | None]
 """Values by key, as the case explorer takes them. A list means any of its values."""

@@ -2,20 +2,16 @@
 
 import json
 import re
-import traceback
 from pathlib import Path
 
 import jinja2
-import opsatlas_templates
-from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
-from opsatlas import cache
 from opsatlas.errors import printable
 from opsatlas.render import phrases
 from opsatlas.render.addresses import commit_link
+from opsatlas.render.template_files import BUILT_IN, CompiledTemplates
 
-BUILT_IN = Path(opsatlas_templates.__file__).parent
 _FITS_A_ROW_HEADING = 20
 
 
@@ -64,31 +60,6 @@ def _environment(loader: jinja2.BaseLoader, *, autoescape: bool) -> jinja2.Envir
         "FAILURE_GLYPH": phrases.FAILURE_GLYPH,
     }
     return env
-
-
-class CompiledTemplates(jinja2.BytecodeCache):
-    """Keeps compiled templates in the user's cache folder. Jinja checks each against its source."""
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(cache.load(f"template {bucket.key}") or b"")
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        cache.store(f"template {bucket.key}", bucket.bytecode_to_string())
-
-
-def read_template(path: Path) -> str:
-    """The text of a file among the templates."""
-    return path.read_text("utf-8-sig", errors="replace")
-
-
-def template_fault(error: BaseException) -> str:
-    """The error with its template's file and line, or "" if no template caused it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [f"{f.filename}:{f.lineno}" for f in frames if not f.filename.endswith((".py", ">"))]
-    if not (places or isinstance(error, jinja2.TemplateError)):
-        return ""
-    cause = f"{type(error).__name__}: {printable(str(error))}"
-    return f"{places[-1] if places else 'template'}: {cause}"
 
 
 def _breakable(name: str) -> str:

@@ -13,6 +13,7 @@ from opsatlas.sources.model import (
     NOTES_FILE,
     TABLES_FOLDER,
     Entry,
+    Known,
     Source,
     Tracking,
     is_passed_over,
@@ -62,8 +63,9 @@ def open_stream(stream: BinaryIO) -> Source:
     """Open one table that arrives on standard input or through a pipe."""
     # One byte past the limit is enough for the reader to refuse it.
     data = stream.read(limits.FILE_BYTES + 1)
-    entry = Entry("stdin", "stdin", len(data), hashlib.sha256(data).hexdigest(), lambda: data)
-    return Source("stdin", [entry], notes=None, tracking=lambda: None, is_one_table=True)
+    version = hashlib.sha256(data).hexdigest()
+    entry = Entry("stdin", "stdin", len(data), version, Known(data))
+    return Source("stdin", [entry], notes=None, tracking=Known(None), is_one_table=True)
 
 
 def _keep_inside(path: Path, boundary: Path) -> Path:

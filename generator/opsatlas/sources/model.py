@@ -44,6 +44,16 @@ def _is_visible(name: str) -> bool:
     return not name.startswith((".", "~$"))
 
 
+class Known[Value]:
+    """A function that returns what is at hand. Unlike a lambda, it can go to another process."""
+
+    def __init__(self, value: Value) -> None:
+        self._value = value
+
+    def __call__(self) -> Value:
+        return self._value
+
+
 @dataclass(frozen=True)
 class Entry:
     """One file of a source."""

@@ -12,6 +12,11 @@ from opsatlas.render.files.script_data import packed
 from opsatlas.render.page import DATA_FOLDER, Context
 
 
+def path(context: Context, op: str) -> str:
+    """Where an op's file lies in the site."""
+    return f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json"
+
+
 def files(context: Context) -> Iterator[tuple[str, bytes]]:
     """For each op: the spellings of its cases, and which of them each backend's table uses."""
     atlas = context.atlas
@@ -42,4 +47,4 @@ def files(context: Context) -> Iterator[tuple[str, bytes]]:
     prefixes = dumps(probe_commands.prefixes(atlas))
     for op, encoded in spellings.rows():
         head = f'{{"prefixes":{prefixes},"users":{dumps(users[op])},"spellings":'
-        yield f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json", head.encode() + encoded + b"}"
+        yield path(context, op), head.encode() + encoded + b"}"

@@ -6,7 +6,7 @@ that the `block` macro writes are set aside while a page is converted, and put b
 
 import re
 
-from mkdocs.exceptions import PluginError
+from opsatlas.errors import InputError
 
 _OPEN, _CLOSE = '<section class="oa" data-search-exclude>', "</section>"
 # A plugin that rewrites a page's content may change the quotes and the spacing.
@@ -27,7 +27,7 @@ def set_aside(markdown: str) -> tuple[str, list[str]]:
 def put_back(html: str, blocks: list[str], page: str) -> str:
     """The page with its blocks. One whose placeholder has gone stops the build."""
     if {int(number) for number in _PLACEHOLDER.findall(html)} != set(range(len(blocks))):
-        raise PluginError(
+        raise InputError(
             f"opsatlas: the tables of {page} cannot be put in place, because the theme or another "
             "plugin removed a part of its content. Exclude our pages from that plugin."
         )
