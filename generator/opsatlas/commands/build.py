@@ -7,7 +7,7 @@ lazy from mkdocs.commands.build import build
 lazy from mkdocs.config import load_config
 
 from opsatlas import progress
-from opsatlas.worker import Worker
+from opsatlas.worker.process import Worker
 lazy from opsatlas.commands.output import replacing
 lazy from opsatlas.commands.project import mkdocs_errors, standalone_config
 

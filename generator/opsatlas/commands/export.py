@@ -12,7 +12,7 @@ from opsatlas.loading.atlas import load_atlas
 from opsatlas.loading.warnings import log_warnings
 from opsatlas.render.draft import render_site
 from opsatlas.render.page import Context
-from opsatlas.render.site import SCRIPT, STYLESHEET, Site
+from opsatlas.render.site import SCRIPT, STYLESHEET, Site, write_files
 from opsatlas.sources import open_source
 
 
@@ -34,9 +34,7 @@ def run(
         files = {f"docs/{path}": content for path, content in site.files.items()}
         files |= {f"overrides/{name}": text for name, text in theme.items()}
         files["mkdocs.yml"] = _config(site_settings(templates, title), site, site_url)
-        for path, content in files.items():
-            (staging / path).parent.mkdir(parents=True, exist_ok=True)
-            (staging / path).write_bytes(content.encode() if isinstance(content, str) else content)
+        write_files(files, staging)
     print(f"Wrote the project in {project_dir}; build it with mkdocs or zensical.", file=sys.stderr)
     return 0
 

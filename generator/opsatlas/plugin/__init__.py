@@ -11,19 +11,20 @@ from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority
-from mkdocs.structure.files import File, Files, InclusionLevel, get_files
+from mkdocs.structure.files import Files, get_files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
-from mkdocs.utils import write_file
 lazy from mkdocs.livereload import LiveReloadServer
 
-from opsatlas.plugin import host_files, navigation, precompiling, reporting, theme
+from opsatlas.plugin import host_files, navigation, our_files, precompiling, reporting, theme
 from opsatlas.plugin.options import OpsAtlasConfig
 from opsatlas.render import blocks
 from opsatlas.render.site import SCRIPT, STYLESHEET
 from opsatlas.sources import open_source
 from opsatlas.sources.model import Source
-from opsatlas.worker import Job, Result, Worker
+from opsatlas.worker.delivery import Delivery
+from opsatlas.worker.messages import Job
+from opsatlas.worker.process import Worker
 lazy from opsatlas.plugin.watching import Watcher
 
 
@@ -33,8 +34,8 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     def __init__(self) -> None:
         self.worker = Worker()
         """`opsatlas build` puts one here that it started before it loaded MkDocs."""
-        self._result: Result
-        self._last_good: Result
+        self._delivery: Delivery
+        self._last_good: Delivery
         self._source: Source
         self._theme: jinja2.Environment
         self._pages: dict[str, str] = {}
@@ -64,23 +65,23 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         """Do whatever can fail, before MkDocs empties the previous site."""
         with reporting.through_mkdocs():
-            self._result = self._last_good if self._failure else self._render(config)
-        host_files.refuse_collisions(get_files(config), map(self._mounted, self._result.site.files))
+            self._delivery = self._last_good if self._failure else self._render(config)
+        host_files.refuse_collisions(
+            get_files(config), map(self._mounted, self._delivery.outline.paths)
+        )
 
     @event_priority(-50)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         """Add our files. This runs late, to see the pages that other plugins generate."""
-        site = self._result.site
-        host_files.refuse_collisions(files, map(self._mounted, site.files))
+        outline = self._delivery.outline
+        host_files.refuse_collisions(files, map(self._mounted, outline.paths))
+        self._delivery.write_data_files(Path(config.site_dir, self.config.path))
         kept = host_files.without_tables(files, self._source)
-        tabs = {title: self._mounted(path) for title, path in site.nav.items()}
+        tabs = {title: self._mounted(path) for title, path in outline.site.nav.items()}
         navigation.add_tabs(config, kept, tabs, self.config.nav_title if self.config.path else "")
-        self._pages = {self._mounted(path): path for path in site.files if site.is_page(path)}
-        for path, content in site.files.items():
-            uri = self._mounted(path)
-            kept.append(
-                File.generated(config, uri, content=content, inclusion=InclusionLevel.NOT_IN_NAV)
-            )
+        self._pages = {self._mounted(path): path for path in outline.pages}
+        for file in our_files.generated(outline, config, self._mounted):
+            kept.append(file)
         return kept
 
     def on_nav(self, nav: Navigation, /, *, files: Files, **_: Any) -> None:
@@ -89,7 +90,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
 
     def on_env(self, env: jinja2.Environment, /, **_: Any) -> None:
         """Put the user's `theme/` templates in front of the theme's."""
-        theme.extend(env, self._result.site)
+        theme.extend(env, self._delivery.outline.site)
         self._theme = env
 
     @event_priority(100)
@@ -100,7 +101,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
             return output
         output = theme.with_head_tags(output, self._theme, page, config)
         with reporting.through_mkdocs():
-            own = self._result.blocks[self._pages[uri]]
+            own = self._delivery.blocks_of(self._pages[uri])
             output = blocks.put_back(output, own, uri)
         # MkDocs checks links to anchors once all pages are written.
         page.present_anchor_ids = {*(page.present_anchor_ids or ()), *blocks.anchors(own)}
@@ -110,25 +111,23 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:
         """Put the question box on the theme's 404 page, again ahead of a minifier."""
         return (
-            theme.with_question_box(output, self._result.site)
+            theme.with_question_box(output, self._delivery.outline.site)
             if template_name == "404.html"
             else output
         )
 
     @event_priority(100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Fill the large files, before other plugins look at the finished site."""
+        """Wait for the data files, before other plugins look at the finished site."""
         with reporting.through_mkdocs():
-            for path, content in self._result.large_files.items():
-                write_file(content, f"{config.site_dir}/{self._mounted(path)}")
-        self._last_good = self._result
+            self._delivery.finish()
+        self._last_good = self._delivery
         if not self._is_serving:
             self.worker.stop()
 
     def on_build_error(self, *, error: Exception) -> None:
-        """Leave no process behind."""
-        if not self._is_serving:
-            self.worker.stop()
+        """Drop the job. The next one gets a new worker."""
+        self.worker.stop()
 
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[[], None]
@@ -155,7 +154,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     def _open(self, config: MkDocsConfig) -> Source:
         return open_source(self.config.source, Path(config.config_file_path or "").parent)
 
-    def _render(self, config: MkDocsConfig) -> Result:
+    def _render(self, config: MkDocsConfig) -> Delivery:
         self.worker.start()
         self._source = self._open(config)
         site_url = posixpath.join(config.site_url, self._mounted("")) if config.site_url else ""
@@ -171,9 +170,9 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
             hide_sidebar=has_tabs and not self.config.path,
             is_last=not self._is_serving,
         )
-        self.worker.submit(job)
+        self.worker.send(job)
         precompiling.compile_templates(config)
-        return self.worker.result()
+        return Delivery(self.worker)
 
     def _rebuild(self, build: Callable[[], None]) -> None:
         # After a failed build, MkDocs would leave every request waiting.

@@ -21,6 +21,7 @@ def compile_templates(config: MkDocsConfig) -> None:
     if os.environ.get("NOTHEME"):
         return
     theirs = config.theme.get_env()
+    theirs.optimized = False
     theirs.bytecode_cache = CompiledTemplates()
     names = ["main.html", *config.theme.static_templates]
     for name in names:

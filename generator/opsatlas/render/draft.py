@@ -1,8 +1,10 @@
-"""Making a site: first every file and what each page will say, and then the pages' text."""
+"""Making a site: first what each page will say, and then the pages' text and the data files."""
 
 import json
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,38 +12,34 @@ from opsatlas import progress
 from opsatlas.render.environment import environment
 from opsatlas.render.files import api, badges, commands, script_data, vocabulary
 from opsatlas.render.given_files import given_files
-from opsatlas.render.page import Context, Page
-from opsatlas.render.pages import TABS, WITH_RULES, WITHOUT_RULES, Builder
+from opsatlas.render.page import Context, Makers, Page
+from opsatlas.render.pages import TABS, WITH_RULES, WITHOUT_RULES
 from opsatlas.render.reports import change_summary
-from opsatlas.render.site import FEED, NOT_FOUND, Site
+from opsatlas.render.site import FEED, NOT_FOUND, Contents, Site
 from opsatlas.render.template_files import faults_as_input_errors
-
-_PARQUET = "api/cases.parquet"
 
 
 def render_site(context: Context, overrides: Path | None) -> Site:
     """Render everything."""
     draft = Draft(context, overrides)
+    # Polars does much of the work on the data files, and needs no interpreter for it.
     with ThreadPoolExecutor(1) as thread:
-        large_files = thread.submit(draft.large_files)
-        draft.site.files |= draft.pages() | large_files.result()
+        data = thread.submit(draft.data_files)
+        draft.site.files |= dict(draft.pages()) | data.result()
     return draft.site
 
 
 class Draft:
     """A site in three parts, since MkDocs can start on the first while the others are made.
 
-    `site` lacks the `pages`, and has each of the `large_files` empty.
+    They are `site`, which has only the assets among its files; `pages`; and `data_files`.
     """
 
     def __init__(
         self, context: Context, overrides: Path | None, *, hide_sidebar: bool = True
     ) -> None:
         progress.status("Indexing cases")
-        self.site = given_files(overrides)
-        self.site.nav = {title: _path(folder) for folder, title in TABS.items()}
         self._context, self._hide_sidebar = context, hide_sidebar
-        self._pages: list[Page] = []
         self._with_blocks = True
         self._env = environment(overrides)
         self._env.globals |= {
@@ -50,7 +48,56 @@ class Draft:
             "OUTCOMES": change_summary.OUTCOMES,
             "with_blocks": lambda: self._with_blocks,
         }
-        self._shared = {
+        self._pages: list[Page] = []
+        # The rules are found on the second core in the meantime.
+        with closing(context.atlas.rule_book.work):
+            for builder in (*WITHOUT_RULES, *WITH_RULES):
+                for page in builder(context):
+                    progress.status(f"Preparing pages: {page.title}")
+                    self._pages.append(page)
+        self.site = given_files(overrides)
+        self.site.nav = {title: _path(folder) for folder, title in TABS.items()}
+        self.site.theme[NOT_FOUND] = self._render("parts/not-found.html.jinja")
+
+    def pages(self, *, with_blocks: bool = True) -> Iterator[tuple[str, str]]:
+        """Each page's path and Markdown. They take a moment if their blocks are left empty."""
+        self._with_blocks = with_blocks
+        for page in progress.counted("Rendering pages", self._pages):
+            links = self._context.links(page.folder)
+            variables = {"links": links, "page": page} | page.variables
+            body = self._render(f"pages/{page.template}.md.jinja", **variables)
+            head = _front_matter(page, links.file(FEED), self._hide_sidebar)
+            yield _path(page.folder), head + body
+
+    @property
+    def data_paths(self) -> list[str]:
+        """The paths of `data_files`, which are known before those are made."""
+        return list(self._makers)
+
+    def data_files(self) -> Contents:
+        """The JSON, the Parquet file, the badges and the feed."""
+        with faults_as_input_errors():
+            return {path: make() for path, make in self._makers.items()}
+
+    @cached_property
+    def _makers(self) -> Makers:
+        context, atlas = self._context, self._context.atlas
+        feed_links = context.links_from(context.site_url or "../")
+        return {
+            "api/cases.parquet": partial(api.cases_parquet, atlas),
+            **commands.files(context),
+            "api/summary.json": partial(api.summary, atlas),
+            "api/rules.json": partial(api.rules, atlas),
+            FEED: partial(self._render, "files/feed.xml.jinja", links=feed_links),
+            **badges.files(context, self._env),
+            **script_data.files(context),
+            **vocabulary.files(context),
+            **{path: make for page in self._pages for path, make in page.files.items()},
+        }
+
+    def _render(self, template: str, /, **variables: Any) -> str:
+        context = self._context
+        shared = {
             "atlas": context.atlas,
             "names": context.names,
             "outlook": context.outlook,
@@ -58,53 +105,7 @@ class Draft:
             "site_url": context.site_url,
         }
         with faults_as_input_errors():
-            self._prepare()
-
-    def pages(self, *, with_blocks: bool = True) -> dict[str, str]:
-        """The Markdown by path. It is made in a moment if the blocks of HTML are left empty."""
-        self._with_blocks = with_blocks
-        with faults_as_input_errors():
-            return {
-                _path(page.folder): self._markdown(page)
-                for page in progress.counted("Rendering pages", self._pages)
-            }
-
-    def large_files(self) -> dict[str, bytes]:
-        """The files that Polars writes, with an entry for each row or spelling."""
-        parquet = api.cases_parquet(self._context.atlas)
-        return {_PARQUET: parquet, **dict(commands.files(self._context))}
-
-    def _prepare(self) -> None:
-        context, env, files = self._context, self._env, self.site.files
-        # The rules are found on the second core in the meantime.
-        with closing(context.atlas.rule_book.work):
-            self._add_pages(WITHOUT_RULES)
-            files.update(badges.files(context, env))
-            files.update(script_data.files(context))
-            files.update(vocabulary.files(context))
-            self._add_pages(WITH_RULES)
-        large = [_PARQUET, *(commands.path(context, op) for op in context.atlas.indexes)]
-        files |= dict.fromkeys(large, b"")
-        feed_links = context.links_from(context.site_url or "../")
-        files |= {
-            "api/summary.json": api.summary(context.atlas),
-            "api/rules.json": api.rules(context.atlas),
-            FEED: env.get_template("files/feed.xml.jinja").render(self._shared, links=feed_links),
-        }
-        not_found = env.get_template("parts/not-found.html.jinja")
-        self.site.theme[NOT_FOUND] = not_found.render(self._shared)
-
-    def _add_pages(self, builders: list[Builder]) -> None:
-        for page in (page for builder in builders for page in builder(self._context)):
-            progress.status(f"Preparing pages: {page.title}")
-            self._pages.append(page)
-            self.site.files.update(page.files)
-
-    def _markdown(self, page: Page) -> str:
-        links = self._context.links(page.folder)
-        variables = self._shared | {"links": links, "page": page} | page.variables
-        body = self._env.get_template(f"pages/{page.template}.md.jinja").render(variables)
-        return _front_matter(page, links.file(FEED), self._hide_sidebar) + body
+            return self._env.get_template(template).render(shared | variables)
 
 
 def _path(folder: str) -> str:

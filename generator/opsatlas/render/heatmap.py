@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import OpIndex, Value
@@ -32,6 +33,9 @@ class Cell(NamedTuple):
     """Small print under the text."""
 
 
+_BLANK = Cell(Look("", "", ""), "", "")
+
+
 @dataclass
 class Row:
     """A label and its cells."""
@@ -44,6 +48,11 @@ class Row:
     data: dict[str, str] = field(default_factory=dict)
     """Attributes that the page's filters match on."""
 
+    @property
+    def with_blanks(self) -> list[Cell]:
+        """The cells with an empty one for each None, so that a template's loop can unpack them."""
+        return [cell or _BLANK for cell in self.cells]
+
 
 class Group(NamedTuple):
     """Rows under a heading, which may be empty."""
@@ -53,6 +62,7 @@ class Group(NamedTuple):
     note: str = ""
 
 
+@lru_cache(maxsize=4096)
 def look(tally: Tally, *, as_percent: bool = False) -> Look:
     """How a cell with these counts looks: as "4/8", or with `as_percent` as "50%" or a glyph."""
     status = tally.status

@@ -1,5 +1,6 @@
 """What page builders are given, and what they return."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,9 @@ from opsatlas.render.addresses import Links, Names
 DATA_FOLDER = "assets/opsatlas/data"
 """Where the JSON lies that the pages' scripts load. Its shape is private to them."""
 
+Makers = dict[str, Callable[[], str | bytes]]
+"""By a data file's path in the site, what makes its contents."""
+
 
 @dataclass(frozen=True)
 class Page:
@@ -23,8 +27,8 @@ class Page:
     title: str
     description: str
     variables: dict[str, Any] = field(default_factory=dict)
-    files: dict[str, str] = field(default_factory=dict)
-    """Data that only this page loads, by its path in the site."""
+    files: Makers = field(default_factory=dict)
+    """Data that only this page loads."""
 
 
 @dataclass

@@ -19,8 +19,10 @@ from opsatlas.catalog import alignment
 from opsatlas.catalog.alignment import ANY_VALUE, Step
 
 _ESCAPES = {character: f"\\{character}" for character in "[]|+"}
-# While a pattern is built, a space stands for a comma that nothing can be inserted after.
-_COMMAS = {",": ",.*", " ": ","}
+_GAP = ",.*"
+"""What stands between two items, and leaves room for more."""
+# A value runs up to the next gap.
+_VALUE = "(?:[^,]|,[^.])*"
 
 
 def prefix(backend: Backend, mode: str = "support") -> str:
@@ -42,17 +44,18 @@ def with_selectors(cases: pl.LazyFrame) -> pl.LazyFrame:
     The tables' grammar admits no quote, so the pattern is safe between quotes.
     """
     op, pattern = pl.col("op"), pl.col("pattern")
-    escaped = syntax.with_spaced_lists(pl.col("params").str.replace_many(_ESCAPES))
+    # Where one text is the start of another, the first that is listed wins.
+    edits = {f",{item},": _GAP for item in alignment.withdrawn()}
+    edits |= {comma: comma for comma in syntax.LIST_COMMAS} | {",": _GAP} | _ESCAPES
     # Commas at both ends let every item be matched the same way.
-    padded = pl.format(",{},", escaped)
+    padded = pl.format(",{},", "params").str.replace_many(edits, leftmost=True)
     parts = [cases.filter(~op.is_in(list(alignment.steps()))).with_columns(pattern=padded)]
     for name, steps in alignment.steps().items():
         either = padded
         for step in steps:
             either = either.str.replace(*_either_spelling(step))
         parts.append(cases.filter(op == name).with_columns(pattern=either))
-    withdrawn = {f",{item},": "," for item in alignment.withdrawn()}
-    pattern = pattern.str.replace_many(withdrawn).str.strip_chars(",").str.replace_many(_COMMAS)
+    pattern = pattern.str.strip_prefix(_GAP).str.strip_suffix(_GAP)
     return pl.concat(parts).with_columns(
         selector=pl.when(params="")
         .then(pl.format("-o {}", op))
@@ -86,11 +89,12 @@ def _either_spelling(step: Step) -> tuple[str, str]:
     """A regex that finds a step's old items, and a replacement that accepts the new ones too."""
 
     def spelled(items: dict[str, str]) -> str:
-        text = " ".join(f"{key}={value}" for key, value in items.items())
+        text = ",".join(f"{key}={value}" for key, value in items.items())
         return text.translate(str.maketrans(_ESCAPES)).replace(ANY_VALUE, "${1}")
 
-    old = ",".join(
-        f"{key}={'([^,]*)' if value == ANY_VALUE else re.escape(value)}"
+    gap = re.escape(_GAP)
+    old = gap.join(
+        f"{key}={f'({_VALUE})' if value == ANY_VALUE else re.escape(value)}"
         for key, value in step.old.items()
     )
-    return f",{old},", f",({spelled(step.old)}|{spelled(step.new)}),"
+    return f"{gap}{old}{gap}", f"{_GAP}({spelled(step.old)}|{spelled(step.new)}){_GAP}"

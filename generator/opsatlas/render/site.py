@@ -1,6 +1,8 @@
 """The whole site as {path: content}. `draft.py` makes it."""
 
+import posixpath
 from dataclasses import dataclass, field
+from pathlib import Path
 
 ASSETS = "assets/opsatlas"
 STYLESHEET = f"{ASSETS}/opsatlas.css"
@@ -9,12 +11,15 @@ FEED = "changes/feed.xml"
 NOT_FOUND = "not-found.html"
 """The content of the 404 page, among the theme's templates."""
 
+Contents = dict[str, str | bytes]
+"""Files by their path."""
+
 
 @dataclass
 class Site:
     """The pages as Markdown, and every other file."""
 
-    files: dict[str, str | bytes] = field(default_factory=dict)
+    files: Contents = field(default_factory=dict)
     nav: dict[str, str] = field(default_factory=dict)
     """The path of each page that the navigation lists, by its name there."""
     theme: dict[str, str] = field(default_factory=dict)
@@ -22,6 +27,10 @@ class Site:
     theme_overrides: dict[str, str] = field(default_factory=dict)
     """The user's, which go in front of ours and of the theme's."""
 
-    def is_page(self, path: str) -> bool:
-        """Whether a file is one of our pages. A user's asset is bytes, whatever it is called."""
-        return path.endswith(".md") and isinstance(self.files[path], str)
+
+def write_files(files: Contents, folder: Path) -> None:
+    """Put the files into a folder, which need not exist."""
+    for parent in {posixpath.dirname(path) for path in files}:
+        (folder / parent).mkdir(parents=True, exist_ok=True)
+    for path, content in files.items():
+        (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)

@@ -5,6 +5,7 @@ items, but also the numbers of a list. A case's *form* is its text without the v
 """
 
 import re
+from functools import lru_cache
 
 # The second interpreter uses this module, and cannot load Polars.
 lazy import polars as pl
@@ -24,8 +25,8 @@ _SOURCE = re.compile(
     re.VERBOSE,
 )
 _WHOLE_NUMBER = re.compile(r"-?\d{1,18}")
-# In a list a comma stands before one of these, and between items it never does.
-_NUMBER_STARTS = "0123456789-:"
+LIST_COMMAS = [f",{start}" for start in "0123456789-:"]
+"""A comma within a list, with the character that follows it. No item starts with one of those."""
 
 
 def parse(case: str) -> dict[str, str]:
@@ -38,14 +39,10 @@ def elements(value: str) -> list[str]:
     return value[1:-1].split(",") if value.startswith("[") and value != "[]" else []
 
 
-def with_spaced_lists(cases: pl.Expr) -> pl.Expr:
-    """Each case with spaces for the commas in its lists, so that any comma ends an item."""
-    return cases.str.replace_many({f",{start}": f" {start}" for start in _NUMBER_STARTS})
-
-
 def items(cases: pl.Expr) -> pl.Expr:
     """Each case as a list of items for `parse_item`. This is quicker than a regex."""
-    return with_spaced_lists(cases).str.split(",")
+    spaced = {comma: comma.replace(",", " ") for comma in LIST_COMMAS}
+    return cases.str.replace_many(spaced).str.split(",")
 
 
 def parse_item(item: str) -> tuple[str, str]:
@@ -99,6 +96,7 @@ def parse_node(op: str, params: str) -> tuple[str, Node]:
     )
 
 
+@lru_cache(maxsize=4096)
 def _tensor(type_name: str, extents: str, strides: str) -> Tensor:
     ne = (*map(_whole, elements(extents)), *[1] * AXES)[:AXES]
     nb = tuple(map(_whole, elements(strides)))

@@ -112,16 +112,19 @@ class Feature:
             self._lists[chosen] = Condition(self, "among", chosen, cases, cost) if cost else None
         return self._lists[chosen]
 
-    def at_most(self, step: int) -> Condition:
-        """The condition "is no larger than this step of `scale`"."""
-        return Condition(self, "max", (self.scale[step],), self.up_to[step], self.bound_cost)
+    @cached_property
+    def at_most(self) -> list[Condition]:
+        """For each step of `scale`, the condition "is no larger than this"."""
+        steps = zip(self.scale, self.up_to, strict=True)
+        return [Condition(self, "max", (value,), cases, self.bound_cost) for value, cases in steps]
 
-    def at_least(self, step: int) -> Condition:
-        """The condition "is no smaller than this step of `scale`"."""
-        cases = self.up_to[-1] ^ self.up_to[step - 1] if step else self.up_to[-1]
+    @cached_property
+    def at_least(self) -> list[Condition]:
+        """For each step of `scale`, the condition "is no smaller than this"."""
         # Sizes are usually limited from above, and broadcasts refused from 2 up.
-        lean = 0.02 if self.meaning.kind == "size" else -0.02
-        return Condition(self, "min", (self.scale[step],), cases, self.bound_cost + lean)
+        cost = self.bound_cost + (0.02 if self.meaning.kind == "size" else -0.02)
+        steps = zip(self.scale, [0, *self.up_to], strict=False)
+        return [Condition(self, "min", (v,), self.up_to[-1] ^ below, cost) for v, below in steps]
 
 
 class Condition(NamedTuple):
@@ -166,8 +169,8 @@ class Vocabulary:
             if listed := feature.among(present):
                 yield listed
             if feature.scale and present[0] is not None:
-                yield feature.at_least(feature.scale.index(present[0]))
-                yield feature.at_most(feature.scale.index(present[-1]))
+                yield feature.at_least[feature.scale.index(present[0])]
+                yield feature.at_most[feature.scale.index(present[-1])]
         yield from (pair for pair in self.pairs if not cases & ~pair.cases)
 
     @cached_property
@@ -178,7 +181,7 @@ class Vocabulary:
             if feature.scale:
                 cuts = range(1, len(feature.scale), 1 + len(feature.scale) // 32)
                 found += [
-                    c for cut in cuts for c in (feature.at_most(cut - 1), feature.at_least(cut))
+                    c for cut in cuts for c in (feature.at_most[cut - 1], feature.at_least[cut])
                 ]
             if feature.meaning.kind != "size" and len(feature.sets) <= 64:
                 choices = [frozenset([value]) for value in feature.values]

@@ -192,7 +192,7 @@ def _widened(condition: Condition, cases: int, good: int, bad: int) -> Condition
     """The cheapest condition on the same key that `cases` meet and `bad` do not."""
     feature = condition.feature
     if condition.test in {"min", "max"}:
-        make = feature.at_most if condition.test == "max" else feature.at_least
+        bounds = feature.at_most if condition.test == "max" else feature.at_least
         start = feature.scale.index(condition.values[0])
         beyond = (
             range(start + 1, len(feature.scale)) if condition.test == "max" else range(start)[::-1]
@@ -202,7 +202,7 @@ def _widened(condition: Condition, cases: int, good: int, bad: int) -> Condition
                 break
             if feature.sets[feature.scale[step]] & good:
                 start = step
-        return make(start)
+        return bounds[start]
     if condition.test != "among":
         return condition
     barred = set(feature.touching(bad))

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import jinja2
 
 from opsatlas.analysis.cases.tally import Status, Tally
 from opsatlas.render import phrases
-from opsatlas.render.page import Context
+from opsatlas.render.page import Context, Makers
 
 _LABEL_CHARACTER, _MESSAGE_CHARACTER, _PADDING = 8, 6, 12
 
@@ -31,12 +32,14 @@ class Badge(NamedTuple):
         return len(self.message) * _MESSAGE_CHARACTER + _PADDING
 
 
-def files(context: Context, env: jinja2.Environment) -> Iterator[tuple[str, str]]:
-    """Each badge's path and text."""
-    template = env.get_template("files/badge.svg.jinja")
-    for path, badge in _badges(context):
+def files(context: Context, env: jinja2.Environment) -> Makers:
+    """Every badge."""
+
+    def svg(badge: Badge) -> str:
         widths = {"label_width": badge.label_width, "message_width": badge.message_width}
-        yield f"badges/{path}.svg", template.render(badge._asdict() | widths)
+        return env.get_template("files/badge.svg.jinja").render(badge._asdict() | widths)
+
+    return {f"badges/{path}.svg": partial(svg, badge) for path, badge in _badges(context)}
 
 
 def _badges(context: Context) -> Iterator[tuple[str, Badge]]:

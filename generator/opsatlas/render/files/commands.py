@@ -2,24 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 
 import polars as pl
 
+from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.cases.indexing import assemble, chunks
 from opsatlas.render import probe_commands
 from opsatlas.render.files.api import dumps
 from opsatlas.render.files.script_data import packed
-from opsatlas.render.page import DATA_FOLDER, Context
+from opsatlas.render.page import DATA_FOLDER, Context, Makers
 
 
-def path(context: Context, op: str) -> str:
-    """Where an op's file lies in the site."""
-    return f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json"
-
-
-def files(context: Context) -> Iterator[tuple[str, bytes]]:
+def files(context: Context) -> Makers:
     """For each op: the spellings of its cases, and which of them each backend's table uses."""
-    atlas = context.atlas
+    # One query for all ops is far quicker than one for each.
+    by_op = cache(lambda: dict(_encoded(context.atlas)))
+    return {
+        f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json": partial(lambda op: by_op()[op], op)
+        for op in context.atlas.indexes
+    }
+
+
+def _encoded(atlas: Atlas) -> Iterator[tuple[str, bytes]]:
     verdicts = atlas.verdicts.lazy()
     used = (
         verdicts.select("spelling", case="position")
@@ -47,4 +52,4 @@ def files(context: Context) -> Iterator[tuple[str, bytes]]:
     prefixes = dumps(probe_commands.prefixes(atlas))
     for op, encoded in spellings.rows():
         head = f'{{"prefixes":{prefixes},"users":{dumps(users[op])},"spellings":'
-        yield path(context, op), head.encode() + encoded + b"}"
+        yield op, head.encode() + encoded + b"}"

@@ -1,6 +1,6 @@
 """The JSON that the case explorer loads."""
 
-from collections.abc import Iterator
+from functools import partial
 
 from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.cases import bitsets
@@ -8,13 +8,15 @@ from opsatlas.analysis.cases.index import OpIndex
 from opsatlas.catalog import alignment
 from opsatlas.catalog.alignment import ANY_VALUE
 from opsatlas.render.files.api import dumps
-from opsatlas.render.page import DATA_FOLDER, Context
+from opsatlas.render.page import DATA_FOLDER, Context, Makers
 
 
-def files(context: Context) -> Iterator[tuple[str, str]]:
+def files(context: Context) -> Makers:
     """For each op, a file of its cases."""
-    for op, index in context.atlas.indexes.items():
-        yield f"{DATA_FOLDER}/cases/{context.names.ops[op]}.json", dumps(_cases(context, index))
+    return {
+        f"{DATA_FOLDER}/cases/{context.names.ops[op]}.json": partial(_cases, context, index)
+        for op, index in context.atlas.indexes.items()
+    }
 
 
 def renames(atlas: Atlas, op: str) -> list[list[dict[str, str]]]:
@@ -35,11 +37,11 @@ def packed(cases: int) -> tuple[int, str]:
     return first, f"{cases >> first:x}"
 
 
-def _cases(context: Context, index: OpIndex) -> dict[str, object]:
+def _cases(context: Context, index: OpIndex) -> str:
     atlas = context.atlas
     learned = atlas.results.alignment.get(index.op)
     defaults = {key: each.value for key, each in learned.defaults.items()} if learned else {}
-    return {
+    data = {
         "size": index.size,
         "keys": [
             {
@@ -59,3 +61,4 @@ def _cases(context: Context, index: OpIndex) -> dict[str, object]:
         "renames": renames(atlas, index.op),
         "usual": defaults | alignment.usual(index.op),
     }
+    return dumps(data)

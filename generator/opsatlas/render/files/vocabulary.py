@@ -7,14 +7,14 @@ from opsatlas.analysis.cases.index import OpIndex
 from opsatlas.catalog import backends, ops, quants, types
 from opsatlas.render.addresses import Links
 from opsatlas.render.files.api import dumps
-from opsatlas.render.page import DATA_FOLDER, Context
+from opsatlas.render.page import DATA_FOLDER, Context, Makers
 
 Entry = dict[str, object]
 
 
-def files(context: Context) -> Iterator[tuple[str, str]]:
+def files(context: Context) -> Makers:
     """The one file."""
-    yield f"{DATA_FOLDER}/names.json", dumps(names(context))
+    return {f"{DATA_FOLDER}/names.json": lambda: dumps(names(context))}
 
 
 def names(context: Context) -> dict[str, object]:

@@ -30,7 +30,7 @@ def pages(context: Context) -> Iterator[Page]:
     pair = dict(zip("ab", [*dict.fromkeys(ranked), *ranked], strict=False))
     description = "The ops and cases that one ggml backend takes and another refuses."
     variables = {"ahead": ops_ahead(atlas), "pair": pair}
-    files = {f"{DATA_FOLDER}/compare.json": dumps(data)}
+    files = {f"{DATA_FOLDER}/compare.json": lambda: dumps(data)}
     yield Page("compare", "compare", "Compare two backends", description, variables, files)
 
 

@@ -109,7 +109,7 @@ def _index(context: Context, answers: dict[Model, dict[str, _Answers]]) -> Page:
     if own:
         groups = [Group("Your models", own, "as exported"), Group("Published models", shipped)]
     variables = {"groups": groups, "selectors": _selectors(as_exported=False)}
-    files = {f"{DATA_FOLDER}/models.json": dumps({"looks": [*looks], "models": data})}
+    files = {f"{DATA_FOLDER}/models.json": lambda: dumps({"looks": [*looks], "models": data})}
     description = "Which models run whole on each ggml backend, by quantisation and KV cache."
     return Page("models", "models", "Will my model run?", description, variables, files)
 
@@ -148,7 +148,7 @@ def _page(context: Context, model: Model, answers: dict[str, _Answers]) -> Page:
         "selectors": _selectors(as_exported=model.own),
         "needed": [op.name for op in context.atlas.ops if op.name in model.ops],
     }
-    files = {f"{DATA_FOLDER}/models/{facts.id}.json": dumps(_selectable(answers))}
+    files = {f"{DATA_FOLDER}/models/{facts.id}.json": lambda: dumps(_selectable(answers))}
     description = f"Whether {facts.title} runs whole on each ggml backend, and what falls back."
     return Page(f"models/{facts.id}", "model", facts.title, description, variables, files=files)
 
