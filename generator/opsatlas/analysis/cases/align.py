@@ -195,19 +195,25 @@ def _optional_keys(forms: list[Form]) -> set[str]:
 
 
 def _apply_catalog(spellings: pl.DataFrame) -> pl.Series:
+    text, present = pl.col("params"), set(spellings["op"].unique())
+    edited = []
+    for op in present & catalog.steps().keys():
+        steps = catalog.steps()[op]
+        old_keys = [f"{key}=" for step in steps for key in step.old]
+        rows = spellings.lazy().with_row_index("row").filter(op=op)
+        rows = rows.filter(text.str.contains_any(old_keys))
+        # Commas at both ends let every item be matched the same way.
+        rows = rows.select("row", params=pl.format(",{},", text))
+        for step in steps:
+            rows = rows.with_columns(params=_apply_step(step, text))
+        edited.append(rows.with_columns(text.str.strip_chars(",")))
     cases = spellings["params"].clone()
-    for op, steps in catalog.steps().items():
-        rows = (spellings["op"] == op).arg_true()
-        if len(rows):
-            # Commas at both ends let every item be matched the same way.
-            padded = "," + cases.gather(rows) + ","
-            for step in steps:
-                padded = _apply_step(step, padded)
-            cases.scatter(rows, padded.str.strip_chars(","))
+    if edited:
+        cases.scatter(*pl.concat(edited).collect(engine="in-memory").get_columns())
     return cases
 
 
-def _apply_step(step: Step, padded: pl.Series) -> pl.Series:
+def _apply_step(step: Step, padded: pl.Expr) -> pl.Expr:
     pattern = ",".join(
         f"{key}={f'({syntax.VALUE})' if value == ANY_VALUE else re.escape(value)}"
         for key, value in step.old.items()
@@ -217,6 +223,6 @@ def _apply_step(step: Step, padded: pl.Series) -> pl.Series:
     )
     rewritten = padded.str.replace(f",{pattern},", f",{replacement},")
     introduced = [f",{key}=" for key in step.new if key not in step.old]
-    return (
-        padded.zip_with(padded.str.contains_any(introduced), rewritten) if introduced else rewritten
-    )
+    if not introduced:
+        return rewritten
+    return pl.when(padded.str.contains_any(introduced)).then(padded).otherwise(rewritten)

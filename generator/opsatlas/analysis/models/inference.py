@@ -66,11 +66,11 @@ def split(index: OpIndex, description: Description) -> tuple[Traits, Sizes]:
     numbers: dict[str, float] = {}
     usual = alignment.usual(index.op)
     for key, value in description.items():
-        if isinstance(value, str | OtherThan | AnyOf):
+        if isinstance(value, (str, OtherThan, AnyOf)):
             traits.append((key, value))
         elif key in nodes.LISTED_SIZES:
             traits.append((key, str(value)))
-        elif isinstance(value, int | float):
+        elif isinstance(value, (int, float)):
             numbers[key] = value
         else:
             numbers |= {f"{key}[{axis}]": extent for axis, extent in enumerate(value)}

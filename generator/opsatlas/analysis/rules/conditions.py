@@ -174,8 +174,8 @@ class Vocabulary:
         yield from (pair for pair in self.pairs if not cases & ~pair.cases)
 
     @cached_property
-    def splits(self) -> list[Condition]:
-        """Simple conditions from which to grow a rule."""
+    def splits(self) -> list[tuple[int, float]]:
+        """Simple conditions from which to grow a rule: the cases that meet each, and its cost."""
         found: list[Condition | None] = [*self.pairs]
         for feature in self.features:
             if feature.scale:
@@ -191,10 +191,10 @@ class Vocabulary:
                     chosen = tuple([value for value in feature.values if value in picked])
                     rest = tuple([value for value in feature.values if value not in picked])
                     found += [feature.among(chosen), feature.among(rest) if rest else None]
-        by_cases: dict[int, Condition] = {}
+        costs: dict[int, float] = {}
         for condition in sorted(filter(None, found), key=lambda condition: condition.cost):
-            by_cases.setdefault(condition.cases, condition)
-        return list(by_cases.values())
+            costs.setdefault(condition.cases, condition.cost)
+        return list(costs.items())
 
 
 def vocabulary(index: OpIndex, probed: int) -> Vocabulary:

@@ -31,20 +31,20 @@ class _Region(NamedTuple):
     bad: int
     price: float
     """The cost of the conditions so far."""
-    splits: list[_Split]
-    """The conditions that may still narrow it."""
+    splits: list[_Split] | None
+    """The conditions that may still narrow it. None stands for all."""
 
 
 class _Ranking:
     """The sets found so far that cover most cases for their price."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: float) -> None:
         self.scores: dict[int, float] = {}
-        self._bar = 0.0
+        self._bar, self._budget = 0.0, budget
 
     def has_room_for(self, cases: int, price: float) -> bool:
         """Whether these cases would be among the best at this price. If not, no part would be."""
-        return cases.bit_count() / (price + RULE_COST) > self._bar
+        return price <= self._budget and cases.bit_count() / (price + RULE_COST) > self._bar
 
     def offer(self, cases: int, price: float) -> None:
         """Keep these cases if they are among the best."""
@@ -55,25 +55,28 @@ class _Ranking:
             self._bar = ranked[-1][1] if len(ranked) == _KEPT else 0
 
 
-def promising_sets(words: Vocabulary, wanted: int, unwanted: int) -> list[int]:
-    """A few parts of `wanted` that a short rule can tell from `unwanted`, the best first."""
-    ranking = _Ranking()
-    frontier = [_Region(wanted, unwanted, 0, [(each.cases, each.cost) for each in words.splits])]
+def promising_sets(words: Vocabulary, wanted: int, unwanted: int, budget: float) -> list[int]:
+    """A few parts of `wanted` that a short rule can tell from `unwanted`, the best first.
+
+    A rule whose conditions cost more than `budget` is of no use.
+    """
+    ranking = _Ranking(budget)
+    frontier = [_Region(wanted, unwanted, 0, splits=None)]
     _close(frontier[0], words, ranking)
     for width in _BEAM:
         parents = frontier[:_NARROWED]
         # It takes one condition to narrow a region, and another to close it.
         if not any(ranking.has_room_for(p.good, p.price + 2 * CHEAPEST) for p in parents):
             break
-        frontier = _best_narrowings(parents, width)
+        frontier = _best_narrowings(parents, words, width)
         for region in frontier:
             _close(region, words, ranking)
     return list(ranking.scores)
 
 
-def _best_narrowings(parents: list[_Region], width: int) -> list[_Region]:
+def _best_narrowings(parents: list[_Region], words: Vocabulary, width: int) -> list[_Region]:
     """The regions that one more condition improves most, for its cost."""
-    candidates = [each for parent in parents for each in _narrowings(parent)]
+    candidates = [each for parent in parents for each in _narrowings(parent, words)]
     regions: dict[int, _Region] = {}
     for _, (cases, cost), parent in sorted(candidates, key=itemgetter(0), reverse=True):
         good, bad = parent.good & cases, parent.bad & cases
@@ -83,19 +86,20 @@ def _best_narrowings(parents: list[_Region], width: int) -> list[_Region]:
     return list(regions.values())
 
 
-def _narrowings(region: _Region) -> Iterator[tuple[float, _Split, _Region]]:
+def _narrowings(region: _Region, words: Vocabulary) -> Iterator[tuple[float, _Split, _Region]]:
     """Each condition that makes a region purer, with the information it gains for its cost."""
     good, bad, price, splits = region
     all_good, all_bad = good.bit_count(), bad.bit_count()
     purity = all_good / (all_good + all_bad)
     # A condition that does not divide this region divides no part of it either.
-    parent = region._replace(splits=[])
-    for split in splits:
+    dividing: list[_Split] = []
+    parent = region._replace(splits=dividing)
+    for split in words.splits if splits is None else splits:
         cases, cost = split
         kept = (good & cases).bit_count()
         admitted = kept and (bad & cases).bit_count()
         if 0 < admitted < all_bad:
-            parent.splits.append(split)
+            dividing.append(split)
             if (ratio := kept / (kept + admitted) / purity) > 1:
                 yield kept * math.log(ratio) / (price + cost), split, parent
 

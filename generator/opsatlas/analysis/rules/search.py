@@ -59,8 +59,9 @@ class Search:
         best = None
         rules: list[Rule] = []
         remaining = self.wanted
-        while self.cost(rules) + 2 * (RULE_COST + CHEAPEST) < ceiling:
-            if not (rule := self._most_useful(remaining)):
+        # The next rule's conditions must leave enough for a last rule after it.
+        while (budget := ceiling - self.cost(rules) - 2 * RULE_COST - CHEAPEST) > CHEAPEST:
+            if not (rule := self._most_useful(remaining, budget)):
                 break
             before = remaining.bit_count()
             remaining &= ~self.matching(rule)
@@ -149,8 +150,8 @@ class Search:
         features = self.words.features
         return tuple(sorted(widened, key=lambda c: (features.index(c.feature), c.test == "max")))
 
-    def _most_useful(self, remaining: int) -> Rule | None:
-        promising = promising_sets(self.words, remaining, self.unwanted)
+    def _most_useful(self, remaining: int, budget: float) -> Rule | None:
+        promising = promising_sets(self.words, remaining, self.unwanted, budget)
         return max(
             filter(None, map(self._describe, promising)),
             key=lambda rule: (self.matching(rule) & remaining).bit_count() / self.cost([rule]),
