@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 def status(message: str = "") -> None:
     """Replace the status line; without a message, clear it."""
     if sys.stderr.isatty():
-        print(f"\r\x1b[K{message}", end="", file=sys.stderr, flush=True)
+        # The cursor goes back, so that a message from MkDocs's process takes the line's place.
+        print(f"\r\x1b[K{message}\r", end="", file=sys.stderr, flush=True)
 
 
 def counted[T](label: str, items: Sequence[T]) -> Iterator[T]:

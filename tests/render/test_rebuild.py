@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from opsatlas.loading.atlas import load_atlas
-from opsatlas.render.page import Context
 from opsatlas.render.draft import render_site
+from opsatlas.render.page import Context
 from opsatlas.sources import open_source
 from tests.real_tables import read_atlas
 from tests.support import SAMPLE

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import cast
 
 lazy from mkdocs.commands.build import build
 lazy from mkdocs.config import load_config
@@ -10,6 +11,7 @@ from opsatlas import progress
 from opsatlas.worker.process import Worker
 lazy from opsatlas.commands.output import replacing
 lazy from opsatlas.commands.project import mkdocs_errors, standalone_config
+lazy from opsatlas.plugin import OpsAtlasPlugin
 
 
 def run(
@@ -29,7 +31,7 @@ def run(
         mkdocs_errors(),
     ):
         config = load_config(config_file, site_dir=str(staging))
-        config.plugins["opsatlas"].worker = worker
+        cast(OpsAtlasPlugin, config.plugins["opsatlas"]).worker = worker
         config.plugins.on_startup(command="build", dirty=False)
         try:
             build(config)

@@ -23,7 +23,7 @@ from opsatlas.render.site import SCRIPT, STYLESHEET
 from opsatlas.sources import open_source
 from opsatlas.sources.model import Source
 from opsatlas.worker.delivery import Delivery
-from opsatlas.worker.messages import Job
+from opsatlas.worker.messages import Job, Outline
 from opsatlas.worker.process import Worker
 lazy from opsatlas.plugin.watching import Watcher
 
@@ -39,14 +39,14 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         self._source: Source
         self._theme: jinja2.Environment
         self._pages: dict[str, str] = {}
-        """The path of each of our pages within our part of the site, by that in the whole."""
+        """Our pages: from the path in the whole site to the path that the worker knows."""
         self._is_serving = False
         self._watcher: Watcher | None = None
         self._failure = ""
         """While this is set, a build shows the last good pages with it on top."""
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        """Under `serve`, keep the worker. Having this hook keeps the instance alive."""
+        """Under `serve`, keep the worker for rebuilds. Having this hook keeps us alive too."""
         self._is_serving = command == "serve"
 
     def on_config(self, config: MkDocsConfig) -> None:
@@ -63,18 +63,16 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         config.extra_css.insert(0, self._mounted(STYLESHEET))
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        """Do whatever can fail, before MkDocs empties the previous site."""
+        """Start the job. Whatever can fail must do so before MkDocs empties a previous site."""
         with reporting.through_mkdocs():
-            self._delivery = self._last_good if self._failure else self._render(config)
-        host_files.refuse_collisions(
-            get_files(config), map(self._mounted, self._delivery.outline.paths)
-        )
+            self._delivery = self._last_good if self._failure else self._start_job(config)
+        if any(Path(config.site_dir).glob("*")):
+            self._checked_outline(get_files(config))
 
     @event_priority(-50)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         """Add our files. This runs late, to see the pages that other plugins generate."""
-        outline = self._delivery.outline
-        host_files.refuse_collisions(files, map(self._mounted, outline.paths))
+        outline = self._checked_outline(files)
         self._delivery.write_data_files(Path(config.site_dir, self.config.path))
         kept = host_files.without_tables(files, self._source)
         tabs = {title: self._mounted(path) for title, path in outline.site.nav.items()}
@@ -110,15 +108,12 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     @event_priority(100)
     def on_post_template(self, output: str, /, *, template_name: str, **_: Any) -> str:
         """Put the question box on the theme's 404 page, again ahead of a minifier."""
-        return (
-            theme.with_question_box(output, self._delivery.outline.site)
-            if template_name == "404.html"
-            else output
-        )
+        site = self._delivery.outline.site
+        return theme.with_question_box(output, site) if template_name == "404.html" else output
 
     @event_priority(100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Wait for the data files, before other plugins look at the finished site."""
+        """Wait for the data files. This runs first, so that other plugins see a whole site."""
         with reporting.through_mkdocs():
             self._delivery.finish()
         self._last_good = self._delivery
@@ -154,7 +149,13 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
     def _open(self, config: MkDocsConfig) -> Source:
         return open_source(self.config.source, Path(config.config_file_path or "").parent)
 
-    def _render(self, config: MkDocsConfig) -> Delivery:
+    def _checked_outline(self, files: Files) -> Outline:
+        with reporting.through_mkdocs():
+            outline = self._delivery.outline
+        host_files.refuse_collisions(files, map(self._mounted, outline.paths))
+        return outline
+
+    def _start_job(self, config: MkDocsConfig) -> Delivery:
         self.worker.start()
         self._source = self._open(config)
         site_url = posixpath.join(config.site_url, self._mounted("")) if config.site_url else ""
@@ -171,7 +172,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
             is_last=not self._is_serving,
         )
         self.worker.send(job)
-        precompiling.compile_templates(config)
+        precompiling.compile_templates(config.theme)
         return Delivery(self.worker)
 
     def _rebuild(self, build: Callable[[], None]) -> None:

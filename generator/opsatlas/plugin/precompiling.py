@@ -1,35 +1,36 @@
-"""Compiling templates into the cache while the worker reads the tables, ahead of their use."""
+"""Compiling templates into the cache ahead of their use, while the worker reads the tables."""
 
-import os
+import contextlib
 import re
 
-from mkdocs.config.defaults import MkDocsConfig
+import jinja2
+from mkdocs.theme import Theme
 
 from opsatlas.render.environment import environment
 from opsatlas.render.template_files import CompiledTemplates
 
+_OF_PAGES = ("pages/", "parts/", "files/")
+# A quoted file name, as in `{% include "partials/nav.html" %}`. A wrong guess only wastes time.
+_MENTION = re.compile(r'"([\w/-]+\.html)"')
 
-def compile_templates(config: MkDocsConfig) -> None:
-    """Compile ours, and then the theme's."""
-    if os.environ.get("NOPRE"):
-        return
+
+def compile_templates(theme: Theme) -> None:
+    """Compile ours, which are needed first, and then those that the theme's pages lead to."""
     ours = environment(None)
-    for name in ours.list_templates(
-        filter_func=lambda name: name.startswith(("files/", "parts/", "pages/"))
-    ):
+    for name in ours.list_templates(filter_func=lambda name: name.startswith(_OF_PAGES)):
         ours.get_template(name)
-    if os.environ.get("NOTHEME"):
-        return
-    theirs = config.theme.get_env()
-    theirs.optimized = False
+    theirs = theme.get_env()
     theirs.bytecode_cache = CompiledTemplates()
-    names = ["main.html", *config.theme.static_templates]
+    _compile_with_mentioned(theirs, ["main.html", *theme.static_templates], seen=set())
+
+
+def _compile_with_mentioned(env: jinja2.Environment, names: list[str], seen: set[str]) -> None:
+    assert env.loader
     for name in names:
-        try:
-            theirs.get_template(name)
-        except Exception:
-            continue
-        source = theirs.loader.get_source(theirs, name)[0]
-        names += [
-            n for n in dict.fromkeys(re.findall(r'"([\w/-]+\.html)"', source)) if n not in names
-        ]
+        if name not in seen:
+            seen.add(name)
+            # MkDocs will report a fault if it comes to use the template.
+            with contextlib.suppress(jinja2.TemplateError, UnicodeError, OSError):
+                env.get_template(name)
+                source = env.loader.get_source(env, name)[0]
+                _compile_with_mentioned(env, _MENTION.findall(source), seen)

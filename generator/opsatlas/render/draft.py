@@ -13,7 +13,7 @@ from opsatlas.render.environment import environment
 from opsatlas.render.files import api, badges, commands, script_data, vocabulary
 from opsatlas.render.given_files import given_files
 from opsatlas.render.page import Context, Makers, Page
-from opsatlas.render.pages import TABS, WITH_RULES, WITHOUT_RULES
+from opsatlas.render.pages import TABS, WITH_RULES, WITHOUT_RULES, Builder
 from opsatlas.render.reports import change_summary
 from opsatlas.render.site import FEED, NOT_FOUND, Contents, Site
 from opsatlas.render.template_files import faults_as_input_errors
@@ -22,10 +22,7 @@ from opsatlas.render.template_files import faults_as_input_errors
 def render_site(context: Context, overrides: Path | None) -> Site:
     """Render everything."""
     draft = Draft(context, overrides)
-    # Polars does much of the work on the data files, and needs no interpreter for it.
-    with ThreadPoolExecutor(1) as thread:
-        data = thread.submit(draft.data_files)
-        draft.site.files |= dict(draft.pages()) | data.result()
+    draft.site.files |= dict(draft.pages()) | draft.data_files()
     return draft.site
 
 
@@ -49,12 +46,15 @@ class Draft:
             "with_blocks": lambda: self._with_blocks,
         }
         self._pages: list[Page] = []
-        # The rules are found on the second core in the meantime.
+        # The second core first finds the rules, and then makes the files that Polars writes.
         with closing(context.atlas.rule_book.work):
-            for builder in (*WITHOUT_RULES, *WITH_RULES):
-                for page in builder(context):
-                    progress.status(f"Preparing pages: {page.title}")
-                    self._pages.append(page)
+            self._add_pages(WITHOUT_RULES)
+            _ = context.atlas.rules
+        thread = ThreadPoolExecutor(1)
+        self._parquet = thread.submit(api.cases_parquet, context.atlas)
+        self._commands = thread.submit(commands.by_op, context.atlas)
+        thread.shutdown(wait=False)
+        self._add_pages(WITH_RULES)
         self.site = given_files(overrides)
         self.site.nav = {title: _path(folder) for folder, title in TABS.items()}
         self.site.theme[NOT_FOUND] = self._render("parts/not-found.html.jinja")
@@ -65,6 +65,7 @@ class Draft:
         for page in progress.counted("Rendering pages", self._pages):
             links = self._context.links(page.folder)
             variables = {"links": links, "page": page} | page.variables
+            variables |= page.block_variables() if with_blocks else {}
             body = self._render(f"pages/{page.template}.md.jinja", **variables)
             head = _front_matter(page, links.file(FEED), self._hide_sidebar)
             yield _path(page.folder), head + body
@@ -79,13 +80,16 @@ class Draft:
         with faults_as_input_errors():
             return {path: make() for path, make in self._makers.items()}
 
+    def _add_pages(self, builders: list[Builder]) -> None:
+        for page in (page for builder in builders for page in builder(self._context)):
+            progress.status(f"Preparing pages: {page.title}")
+            self._pages.append(page)
+
     @cached_property
     def _makers(self) -> Makers:
         context, atlas = self._context, self._context.atlas
         feed_links = context.links_from(context.site_url or "../")
         return {
-            "api/cases.parquet": partial(api.cases_parquet, atlas),
-            **commands.files(context),
             "api/summary.json": partial(api.summary, atlas),
             "api/rules.json": partial(api.rules, atlas),
             FEED: partial(self._render, "files/feed.xml.jinja", links=feed_links),
@@ -93,6 +97,8 @@ class Draft:
             **script_data.files(context),
             **vocabulary.files(context),
             **{path: make for page in self._pages for path, make in page.files.items()},
+            "api/cases.parquet": self._parquet.result,
+            **commands.files(context, self._commands),
         }
 
     def _render(self, template: str, /, **variables: Any) -> str:

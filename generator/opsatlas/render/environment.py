@@ -34,7 +34,6 @@ def _environment(loader: jinja2.BaseLoader, *, autoescape: bool) -> jinja2.Envir
         loader=loader,
         bytecode_cache=CompiledTemplates(),
         auto_reload=False,
-        optimized=False,
         autoescape=autoescape,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -1,6 +1,6 @@
 """What page builders are given, and what they return."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from opsatlas.render.addresses import Links, Names
 DATA_FOLDER = "assets/opsatlas/data"
 """Where the JSON lies that the pages' scripts load. Its shape is private to them."""
 
-Makers = dict[str, Callable[[], str | bytes]]
+Makers = Mapping[str, Callable[[], str | bytes]]
 """By a data file's path in the site, what makes its contents."""
 
 
@@ -29,6 +29,8 @@ class Page:
     variables: dict[str, Any] = field(default_factory=dict)
     files: Makers = field(default_factory=dict)
     """Data that only this page loads."""
+    block_variables: Callable[[], dict[str, Any]] = dict
+    """Further variables, which take long to make and which only the page's blocks use."""
 
 
 @dataclass

@@ -33,4 +33,5 @@ def write_files(files: Contents, folder: Path) -> None:
     for parent in {posixpath.dirname(path) for path in files}:
         (folder / parent).mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
-        (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)
+        with open(f"{folder}/{path}", "wb") as file:  # noqa: PTH123 (a Path costs more than the write)
+            file.write(content.encode() if isinstance(content, str) else content)

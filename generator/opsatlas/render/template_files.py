@@ -19,10 +19,20 @@ class CompiledTemplates(jinja2.BytecodeCache):
     """Keeps compiled templates in the user's cache folder. Jinja checks each against its source."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(cache.load(f"template {bucket.key}") or b"")
+        bucket.bytecode_from_string(cache.load(_cache_key(bucket)) or b"")
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        cache.store(f"template {bucket.key}", bucket.bytecode_to_string())
+        cache.store(_cache_key(bucket), bucket.bytecode_to_string())
+
+
+def _cache_key(bucket: Bucket) -> str:
+    """A template compiles to other code where a plugin has changed the environment."""
+    env = bucket.environment
+    functions = [*env.filters.items(), *env.tests.items(), ("finalize", env.finalize)]
+    arguments = {name: getattr(each, "jinja_pass_arg", bool(each)) for name, each in functions}
+    escapes = getattr(env.autoescape, "__qualname__", env.autoescape)
+    spacing = env.trim_blocks, env.lstrip_blocks, env.keep_trailing_newline
+    return f"template {bucket.key} {arguments} {escapes} {spacing} {[*env.extensions]}"
 
 
 def read_template(path: Path) -> str:

@@ -1,5 +1,6 @@
 """The plugin's side of one job."""
 
+from functools import cached_property
 from pathlib import Path
 
 from opsatlas.render.site import write_files
@@ -11,11 +12,15 @@ class Delivery:
     """Collects the answers to a job as they are needed. A finished one can fill another site."""
 
     def __init__(self, worker: Worker) -> None:
-        """Wait for the outline."""
-        self.outline: Outline = worker.receive()
         self._worker = worker
         self._blocks: dict[str, list[str]] = {}
         self._done: Done | None = None
+
+    @cached_property
+    def outline(self) -> Outline:
+        """Wait for the first answer. Bad input ends a job before it."""
+        outline: Outline = self._worker.receive()
+        return outline
 
     def write_data_files(self, folder: Path) -> None:
         """Have them written. They are only sure to be there after `finish`."""

@@ -3,10 +3,9 @@
 import contextlib
 import gc
 import logging
-import os
 import pickle
-import signal
 import sys
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -24,13 +23,11 @@ from opsatlas.render.site import write_files
 from opsatlas.tables.collection import Remembered
 from opsatlas.worker.messages import Blocks, Destination, Done, Job, Logged, Outline
 
+_PAGES_A_BATCH = 50
+
 
 def main() -> None:
     """Work until the last job is done, or nobody is left to answer to."""
-    # Ctrl+C reaches the process that started us too, and that one ends us.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Nearly all that a job makes lives until its end, so cycles are looked for between jobs.
-    gc.disable()
     logging.root.addHandler(_Forwarder())
     renderer = _Renderer()
     with contextlib.suppress(EOFError, BrokenPipeError):
@@ -41,6 +38,8 @@ def main() -> None:
             renderer.run(job)
         except (InputError, OSError) as error:
             _send(InputError(str(error)))
+    # Python looks for cycles on its way out, except among frozen objects.
+    gc.freeze()
 
 
 @dataclass
@@ -64,23 +63,23 @@ class _Renderer:
 
 
 def _deliver(draft: Draft, job: Job) -> None:
-    data_files, pages = cache(draft.data_files), draft.pages()
+    data_files = cache(draft.data_files)
+    pages: Iterable[tuple[str, str]]
     if job.overrides:
         # A user's template may fail anywhere, and that must show before the old site is emptied.
-        outlined = pages = list(pages)
         data_files()
+        pages = outlined = list(draft.pages())
     else:
-        outlined = draft.pages(with_blocks=False)
+        pages, outlined = draft.pages(), list(draft.pages(with_blocks=False))
     frames = {path: set_aside(text)[0] for path, text in outlined}
     _send(Outline(draft.site, frames, draft.data_paths))
-    # One thread waits for Polars and the other for MkDocs, while this one renders.
-    with ThreadPoolExecutor(1) as making, ThreadPoolExecutor(1) as sending:
-        data = making.submit(data_files)
-        for batch in batched(pages, int(os.environ.get("BA", 50)), strict=False):
+    # MkDocs takes each batch when it needs it, and we do not wait for that.
+    with ThreadPoolExecutor(1) as sending:
+        for batch in batched(pages, _PAGES_A_BATCH, strict=False):
             sending.submit(_send, Blocks({path: set_aside(text)[1] for path, text in batch}))
         destination: Destination = _receive()
-        write_files(data.result(), destination.folder)
-    _send(Done({} if job.is_last else data.result()))
+        write_files(data_files(), destination.folder)
+    _send(Done({} if job.is_last else data_files()))
 
 
 class _Forwarder(logging.Handler):

@@ -5,15 +5,24 @@ import logging
 import pickle
 import subprocess
 import sys
-from typing import Any, Self
+from typing import IO, Any, Self, cast
 
 from opsatlas.errors import InputError
 lazy from opsatlas.worker.messages import Logged
 
 log = logging.getLogger(__name__)
 
-# The worker gets our path. Its own would start with the current folder, which may be a stranger's.
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from opsatlas.worker.jobs import main; main()"
+_PROGRAM = """
+import gc, signal, sys
+# Ctrl+C reaches us too, and should end us without a traceback.
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+# Nearly all that a job makes lives until its end, so cycles are looked for only between jobs.
+gc.disable()
+# The default path would start with the current folder, which may be a stranger's checkout.
+sys.path[:] = sys.argv[1:]
+from opsatlas.worker.jobs import main
+main()
+"""
 
 
 class Worker:
@@ -35,32 +44,40 @@ class Worker:
             self.stop()
             command = [sys.executable, "-c", _PROGRAM, *sys.path]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self._jobs = cast("IO[bytes]", self._process.stdin)
+            self._answers = cast("IO[bytes]", self._process.stdout)
 
     def stop(self) -> None:
         """End it, whatever it is doing."""
-        if process := self._process:
-            self._process = None
-            with contextlib.suppress(OSError), process:
-                process.kill()
+        if self._process:
+            self._process.kill()
+            self._wait()
 
     def send(self, message: object) -> None:
         """If the worker has died, this does nothing, and `receive` will say so."""
-        assert self._process and self._process.stdin
         with contextlib.suppress(OSError):
-            pickle.dump(message, self._process.stdin)
-            self._process.stdin.flush()
+            pickle.dump(message, self._jobs)
+            self._jobs.flush()
 
     def receive(self) -> Any:
         """Wait for the next answer. The worker's warnings and errors become our own."""
-        assert self._process and self._process.stdout
         try:
-            while isinstance(answer := pickle.load(self._process.stdout), Logged):
+            while isinstance(answer := pickle.load(self._answers), Logged):
                 log.log(answer.level, "%s", answer.text)
         except EOFError, pickle.UnpicklingError:
             raise InputError(
-                f"The process that renders the pages ended with status {self._process.wait()}. "
+                f"The process that renders the pages ended early, with status {self._wait()}. "
                 "If it left no message, the system may have run out of memory."
             ) from None
         if isinstance(answer, InputError):
             raise answer
         return answer
+
+    def _wait(self) -> int:
+        """Close the pipes, which ends a worker that still runs, and return its exit status."""
+        process, self._process = self._process, None
+        assert process
+        for pipe in (self._answers, self._jobs):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        return process.wait()

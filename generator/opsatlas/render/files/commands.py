@@ -1,8 +1,8 @@
 """The commands that the case explorer offers for each case."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache, partial
+from concurrent.futures import Future
+from functools import partial
 
 import polars as pl
 
@@ -14,17 +14,20 @@ from opsatlas.render.files.script_data import packed
 from opsatlas.render.page import DATA_FOLDER, Context, Makers
 
 
-def files(context: Context) -> Makers:
-    """For each op: the spellings of its cases, and which of them each backend's table uses."""
-    # One query for all ops is far quicker than one for each.
-    by_op = cache(lambda: dict(_encoded(context.atlas)))
+def files(context: Context, contents: Future[dict[str, bytes]]) -> Makers:
+    """A file for each op, given the result of `by_op`."""
+
+    def content(op: str) -> bytes:
+        return contents.result()[op]
+
     return {
-        f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json": partial(lambda op: by_op()[op], op)
+        f"{DATA_FOLDER}/commands/{context.names.ops[op]}.json": partial(content, op)
         for op in context.atlas.indexes
     }
 
 
-def _encoded(atlas: Atlas) -> Iterator[tuple[str, bytes]]:
+def by_op(atlas: Atlas) -> dict[str, bytes]:
+    """For each op: the spellings of its cases, and which of them each backend's table uses."""
     verdicts = atlas.verdicts.lazy()
     used = (
         verdicts.select("spelling", case="position")
@@ -37,19 +40,21 @@ def _encoded(atlas: Atlas) -> Iterator[tuple[str, bytes]]:
         .lazy()
     )
     uses = verdicts.select("group", "spelling").join(used.drop("params"), on="spelling")
-    by_op = (
+    as_json = (
         probe_commands.with_selectors(used)
         .group_by("op", maintain_order=True)
         .agg(cases="case", selectors="selector")
         .select("op", pl.struct("cases", "selectors").struct.json_encode().cast(pl.Binary))
     )
     words, spellings = pl.collect_all(
-        [chunks(uses, "op", "group").sort("op", "group"), by_op], engine="in-memory"
+        [chunks(uses, "op", "group").sort("op", "group"), as_json], engine="in-memory"
     )
     users: dict[str, dict[str, tuple[int, str]]] = defaultdict(dict)
     for op, group, *parts in words.rows():
         users[op][atlas.columns[group].name] = packed(assemble(*parts))
     prefixes = dumps(probe_commands.prefixes(atlas))
+    found = {}
     for op, encoded in spellings.rows():
         head = f'{{"prefixes":{prefixes},"users":{dumps(users[op])},"spellings":'
-        yield op, head.encode() + encoded + b"}"
+        found[op] = head.encode() + encoded + b"}"
+    return found

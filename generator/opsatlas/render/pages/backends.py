@@ -1,6 +1,8 @@
 """One page a backend, and their index."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 from opsatlas.analysis.backends import Backend
 from opsatlas.catalog import quants, types
@@ -21,10 +23,18 @@ def pages(context: Context) -> Iterator[Page]:
 
 
 def _page(context: Context, backend: Backend) -> Page:
-    atlas, name = context.atlas, backend.name
+    name, totals = backend.name, context.atlas.totals[backend.name]
     folder = f"backends/{context.names.backends[name]}"
-    links = context.links(folder)
-    totals = atlas.totals[name]
+    counts = ", ".join(f"{totals[s]} {label.lower()}" for s, label in phrases.STATUS_NAMES.items())
+    excerpt = ", from an excerpt of its table" if backend.excerpt else ""
+    description = f"ggml ops on {name}{excerpt}: {counts}."
+    variables = {"backend": backend, "totals": totals}
+    details = partial(_details, context, context.links(folder), backend)
+    return Page(folder, "backend", name, description, variables, block_variables=details)
+
+
+def _details(context: Context, links: Links, backend: Backend) -> dict[str, Any]:
+    atlas, name = context.atlas, backend.name
     probed = [op.name for op in atlas.ops if atlas.cells[op.name][name].probed]
     plain_types = [type_name for type_name in atlas.types if types.is_plain(type_name)]
     quantized = [type_name for type_name in atlas.types if type_name not in plain_types]
@@ -39,9 +49,7 @@ def _page(context: Context, backend: Backend) -> Page:
         Row(t, [_cell(context, links, op, t, name) for op in with_quantized], links.type(t))
         for t in quantized
     ]
-    variables = {
-        "backend": backend,
-        "totals": totals,
+    return {
         "usual_choice": "{} with an {} cache".format(*quants.defaults()),
         "full": [op for op in probed if atlas.cells[op][name].status == "full"],
         "partial": [(op, atlas.rules[op][name]) for op in probed if name in atlas.rules[op]],
@@ -61,9 +69,6 @@ def _page(context: Context, backend: Backend) -> Page:
             if column.key == backend.key
         ],
     }
-    counts = ", ".join(f"{totals[s]} {label.lower()}" for s, label in phrases.STATUS_NAMES.items())
-    excerpt = ", from an excerpt of its table" if backend.excerpt else ""
-    return Page(folder, "backend", name, f"ggml ops on {name}{excerpt}: {counts}.", variables)
 
 
 def _cell(context: Context, links: Links, op: str, type_name: str, backend: str) -> Cell | None:

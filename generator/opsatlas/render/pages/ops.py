@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opsatlas.analysis.backends import Backend
 from opsatlas.analysis.cases.index import OpIndex
@@ -51,10 +52,17 @@ def pages(context: Context) -> Iterator[Page]:
     }
     commands = probe_commands.examples(atlas, verdicts)
     for op in atlas.ops:
-        yield _page(context, op, commands)
+        yield Page(
+            f"ops/{context.names.ops[op.name]}",
+            "op",
+            op.name,
+            _status_line(op, atlas.cells[op.name]),
+            {"op": op},
+            block_variables=partial(_details, context, op, commands),
+        )
 
 
-def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Page:
+def _details(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> dict[str, Any]:
     atlas = context.atlas
     folder, index = f"ops/{context.names.ops[op.name]}", atlas.indexes[op.name]
     links, rules = context.links(folder), atlas.rules[op.name]
@@ -80,8 +88,7 @@ def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Pag
             groups.append(_by_value(context, links, index, key))
             room -= size
     changes = atlas.history.by_op.get(op.name, [])
-    variables = {
-        "op": op,
+    return {
         "notes": [rows.note for rows in ops.composite_rows(op.name) if rows.cases(index.values)],
         "standings": standings,
         "groups": groups,
@@ -91,7 +98,6 @@ def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Pag
         "changes": changes[:_MOST_CHANGES],
         "older_changes": len(changes[_MOST_CHANGES:]),
     }
-    return Page(folder, "op", op.name, _status_line(op, standings), variables)
 
 
 def _by_value(context: Context, links: Links, index: OpIndex, key: str) -> Group:
@@ -126,16 +132,16 @@ def _keys_that_matter(index: OpIndex, explanations: list[Explanation]) -> list[s
     return sorted(keys, key=lambda key: (KINDS.index(index.meanings[key].kind), -used[key]))
 
 
-def _status_line(op: Op, standings: list[Standing]) -> str:
+def _status_line(op: Op, row: dict[str, Tally]) -> str:
     parts = []
     for status, label in phrases.STATUS_NAMES.items():
         names = [
-            backend.name + (f" ({tally.yes:,} of {tally.probed:,})" if status == "partial" else "")
-            for backend, tally, *_ in standings
+            backend + (f" ({tally.yes:,} of {tally.probed:,})" if status == "partial" else "")
+            for backend, tally in row.items()
             if tally.status == status
         ]
         if names:
             parts.append(f"{label}: {', '.join(names)}.")
-    if failing := [each.backend.name for each in standings if each.tally.failed]:
+    if failing := [backend for backend, tally in row.items() if tally.failed]:
         parts.append(f"Wrong results: {', '.join(failing)}.")
     return f"{op.name} support in ggml backends. {' '.join(parts)}"
