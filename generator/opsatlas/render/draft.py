@@ -13,7 +13,7 @@ from opsatlas.render.environment import environment
 from opsatlas.render.files import api, badges, commands, script_data, vocabulary
 from opsatlas.render.given_files import given_files
 from opsatlas.render.page import Context, Makers, Page
-from opsatlas.render.pages import TABS, WITH_RULES, WITHOUT_RULES, Builder
+from opsatlas.render.pages import BUILDERS, TABS
 from opsatlas.render.reports import change_summary
 from opsatlas.render.site import FEED, NOT_FOUND, Contents, Site
 from opsatlas.render.template_files import faults_as_input_errors
@@ -46,15 +46,15 @@ class Draft:
             "with_blocks": lambda: self._with_blocks,
         }
         self._pages: list[Page] = []
-        # The second core first finds the rules, and then makes the files that Polars writes.
+        # The second core finds the rules, and makes the files that Polars writes, in the meantime.
         with closing(context.atlas.rule_book.work):
-            self._add_pages(WITHOUT_RULES)
-            _ = context.atlas.rules
-        thread = ThreadPoolExecutor(1)
-        self._parquet = thread.submit(api.cases_parquet, context.atlas)
-        self._commands = thread.submit(commands.by_op, context.atlas)
-        thread.shutdown(wait=False)
-        self._add_pages(WITH_RULES)
+            thread = ThreadPoolExecutor(1)
+            self._parquet = thread.submit(api.cases_parquet, context.atlas)
+            self._commands = thread.submit(commands.by_op, context.atlas)
+            thread.shutdown(wait=False)
+            for page in (page for builder in BUILDERS for page in builder(context)):
+                progress.status(f"Preparing pages: {page.title}")
+                self._pages.append(page)
         self.site = given_files(overrides)
         self.site.nav = {title: _path(folder) for folder, title in TABS.items()}
         self.site.theme[NOT_FOUND] = self._render("parts/not-found.html.jinja")
@@ -79,11 +79,6 @@ class Draft:
         """The JSON, the Parquet file, the badges and the feed."""
         with faults_as_input_errors():
             return {path: make() for path, make in self._makers.items()}
-
-    def _add_pages(self, builders: list[Builder]) -> None:
-        for page in (page for builder in builders for page in builder(self._context)):
-            progress.status(f"Preparing pages: {page.title}")
-            self._pages.append(page)
 
     @cached_property
     def _makers(self) -> Makers:

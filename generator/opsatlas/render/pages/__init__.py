@@ -18,7 +18,7 @@ from opsatlas.render.pages import (
 
 Builder = Callable[[Context], Iterator[Page]]
 
-WITHOUT_RULES: list[Builder] = [
+BUILDERS: list[Builder] = [
     models.pages,
     kv_cache.pages,
     types.pages,
@@ -26,10 +26,12 @@ WITHOUT_RULES: list[Builder] = [
     changes.pages,
     data.pages,
     home.guide,
+    ops.pages,
+    backends.pages,
+    # These need the rules at once, so they come last, when the search has had time to end.
+    home.pages,
+    compare.pages,
 ]
-"""These are rendered first, while the rules are being found."""
-
-WITH_RULES: list[Builder] = [home.pages, ops.pages, backends.pages, compare.pages]
 
 TABS = {
     "": "Overview",
