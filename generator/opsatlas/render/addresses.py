@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from urllib.parse import quote
 
 lazy from opsatlas.analysis.cases.columns import Column
@@ -107,7 +106,6 @@ class Links:
         return self.view(op, where or {}) + self.names.on(backend, verdict)
 
 
-@lru_cache(maxsize=4096)
 def _term(key: str, value: str | None) -> str:
     name = f".{key}" if key in _THEME_KEYS else quote(key, safe="")
     return f"{name}={quote(value or '', safe=',')}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import OpIndex, Value
@@ -33,6 +32,7 @@ class Cell(NamedTuple):
     """Small print under the text."""
 
 
+_UNPROBED = Look("oa-unprobed", phrases.GLYPHS["unprobed"], phrases.share(Tally()))
 _BLANK = Cell(Look("", "", ""), "", "")
 
 
@@ -62,12 +62,12 @@ class Group(NamedTuple):
     note: str = ""
 
 
-@lru_cache(maxsize=4096)
 def look(tally: Tally, *, as_percent: bool = False) -> Look:
     """How a cell with these counts looks: as "4/8", or with `as_percent` as "50%" or a glyph."""
     status = tally.status
-    css = f"oa-{status}"
-    text = f"{tally.yes}/{tally.probed}" if tally.probed else phrases.GLYPHS[status]
+    if status == "unprobed":
+        return _UNPROBED
+    css, text = f"oa-{status}", f"{tally.yes}/{tally.probed}"
     if status == "partial":
         # One of three shades.
         css += f" oa-{min(2, tally.percent // 34)}"

@@ -9,7 +9,9 @@ from opsatlas.analysis.atlas import Atlas
 from opsatlas.analysis.gaps import Gaps, find_gaps
 from opsatlas.analysis.later_work import LaterWork
 from opsatlas.analysis.models.outlook import Outlook, all_models
+from opsatlas.analysis.selection import ANY_TYPE
 from opsatlas.render.addresses import Links, Names
+from opsatlas.render.heatmap import Cell, cells
 
 DATA_FOLDER = "assets/opsatlas/data"
 """Where the JSON lies that the pages' scripts load. Its shape is private to them."""
@@ -66,6 +68,17 @@ class Context:
     def later_work(self) -> LaterWork:
         """The commits that may have changed a cell."""
         return LaterWork(self.atlas)
+
+    @cached_property
+    def cells_by_type(self) -> dict[tuple[str, str], dict[str, Cell]]:
+        """By op and type, each backend's cell, for the pages of both types and backends."""
+        # Those pages are equally deep, so they can share their links.
+        links, found = self.links("types/any"), {}
+        for op, index in self.atlas.indexes.items():
+            for name in index.by_type:
+                row = cells(links, index, {ANY_TYPE: name}, self.backends, f"{op} with {name}")
+                found[op, name] = dict(zip(self.backends, row, strict=True))
+        return found
 
     def links(self, folder: str) -> Links:
         """Relative links from the page in this folder."""

@@ -5,7 +5,6 @@ items, but also the numbers of a list. A case's *form* is its text without the v
 """
 
 import re
-from functools import lru_cache
 
 # The second interpreter uses this module, and cannot load Polars.
 lazy import polars as pl
@@ -96,7 +95,6 @@ def parse_node(op: str, params: str) -> tuple[str, Node]:
     )
 
 
-@lru_cache(maxsize=4096)
 def _tensor(type_name: str, extents: str, strides: str) -> Tensor:
     ne = (*map(_whole, elements(extents)), *[1] * AXES)[:AXES]
     nb = tuple(map(_whole, elements(strides)))

@@ -22,11 +22,9 @@ class Tally(NamedTuple):
     @property
     def status(self) -> Status:
         """The status of a cell with these counts. All Python code decides it here."""
-        if not self.probed:
-            return "unprobed"
-        if self.yes == self.probed:
-            return "full"
-        return "none" if self.no == self.probed else "partial"
+        if self.conflict or (self.yes and self.no):
+            return "partial"
+        return "full" if self.yes else "none" if self.no else "unprobed"
 
     @property
     def percent(self) -> int:

@@ -1,6 +1,6 @@
 """The shortest way to say which of a key's values are meant."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from opsatlas.analysis.cases.index import Value
@@ -26,7 +26,6 @@ class Naming(NamedTuple):
         return names + _EXCEPTION_LENGTH * len(self.exceptions) + _NEGATION_LENGTH * self.negated
 
 
-@lru_cache(maxsize=4096)
 def shortest_naming(chosen: tuple[Value, ...], values: tuple[Value, ...], is_type: bool) -> Naming:
     """For example "any K-quant except q2_K", where `chosen` are those among `values`."""
     picked = frozenset(chosen)

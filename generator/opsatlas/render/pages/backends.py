@@ -8,7 +8,7 @@ from opsatlas.analysis.backends import Backend
 from opsatlas.catalog import quants, types
 from opsatlas.render import phrases
 from opsatlas.render.addresses import Links
-from opsatlas.render.heatmap import Cell, Group, Row, cells
+from opsatlas.render.heatmap import Cell, Group, Row
 from opsatlas.render.page import Context, Page
 from opsatlas.render.reports.change_summary import Summary
 
@@ -41,12 +41,12 @@ def _details(context: Context, links: Links, backend: Backend) -> dict[str, Any]
     # Few ops take quantized types, so those go in a second heatmap, turned to fit the page.
     with_quantized = [op for op in probed if any(t in atlas.indexes[op].by_type for t in quantized)]
     by_plain_type = [
-        Row(op, [_cell(context, links, op, t, name) for t in plain_types], links.op(op, name))
+        Row(op, [_cell(context, op, t, name) for t in plain_types], links.op(op, name))
         for op in probed
         if atlas.cells[op][name].yes
     ]
     by_quantized_type = [
-        Row(t, [_cell(context, links, op, t, name) for op in with_quantized], links.type(t))
+        Row(t, [_cell(context, op, t, name) for op in with_quantized], links.type(t))
         for t in quantized
     ]
     return {
@@ -71,8 +71,5 @@ def _details(context: Context, links: Links, backend: Backend) -> dict[str, Any]
     }
 
 
-def _cell(context: Context, links: Links, op: str, type_name: str, backend: str) -> Cell | None:
-    index = context.atlas.indexes[op]
-    if type_name not in index.by_type:
-        return None
-    return cells(links, index, {"any.type": type_name}, [backend], f"{op} with {type_name}")[0]
+def _cell(context: Context, op: str, type_name: str, backend: str) -> Cell | None:
+    return context.cells_by_type.get((op, type_name), {}).get(backend)

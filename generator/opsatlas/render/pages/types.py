@@ -47,10 +47,7 @@ def _page(context: Context, name: str, uses: list[WeightUse]) -> Page:
     ]
 
     def any_role(op: str) -> Row:
-        where, subject = {"any.type": name}, f"{op} with {name}"
-        return Row(
-            op, cells(links, atlas.indexes[op], where, context.backends, subject), links.op(op)
-        )
+        return Row(op, [*context.cells_by_type[op, name].values()], links.op(op))
 
     groups = (
         [Group("As model weights", inference, "in the form that inference uses")] if uses else []
