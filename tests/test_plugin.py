@@ -116,6 +116,63 @@ def test_an_error_leaves_the_previous_site_whole(host, tmp_path, caplog, file, t
     assert contents(tmp_path / "site") == before
 
 
+@pytest.mark.parametrize("name", ["parts/rules.html.jinja", "files/badge.svg.jinja"])
+def test_a_fault_in_a_block_or_a_badge_leaves_the_previous_site_whole(host, tmp_path, caplog, name):
+    build_strictly(host())
+    before = contents(tmp_path / "site")
+    (tmp_path / "mine" / name).parent.mkdir(parents=True)
+    (tmp_path / "mine" / name).write_text("{% macro explanation(rule) %}{{ 1 / 0 }}{% endmacro %}")
+    with (tmp_path / "mine" / name).open("a") as template:
+        template.write("{{ explanation(0) if status is defined }}")
+    with pytest.raises(MkDocsException):
+        build_strictly(host({"templates": "mine"}))
+    assert f"{name.partition('/')[2]}:1: ZeroDivisionError" in caplog.text
+    assert contents(tmp_path / "site") == before
+
+
+def test_links_to_our_data_files_and_anchors_are_checked(host, tmp_path):
+    about = tmp_path / "docs/about.md"
+    about.write_text("![SILU](ggml/matrix/badges/ops/SILU.svg) [Rules](ggml/matrix/api/rules.json)")
+    build_strictly(host())
+    assert "SILU" in (tmp_path / "site/ggml/matrix/badges/ops/SILU.svg").read_text()
+    about.write_text("![](ggml/matrix/badges/ops/ADD.svg) [x](ggml/matrix/ops/SILU/index.md#metal)")
+    with pytest.raises(MkDocsException, match="2 warnings"):
+        build_strictly(host())
+
+
+HOOK = """
+from mkdocs.plugins import event_priority
+
+@event_priority(-100)
+def on_files(files, **_):
+    badge, rules, parquet, summary = (
+        files.get_file_from_path(f"ggml/matrix/{path}")
+        for path in "badges/ops/SILU.svg api/rules.json api/cases.parquet api/summary.json".split()
+    )
+    rules.content_string = "[]"
+    summary.dest_uri = "summary.json"
+    files.remove(parquet)
+    files.get_file_from_path("about.md").content_string = badge.content_string
+"""
+
+
+def test_a_hook_can_read_edit_move_and_drop_our_data_files(host, tmp_path):
+    (tmp_path / "hook.py").write_text(HOOK)
+    build_strictly(host(hooks=["hook.py"]))
+    site = tmp_path / "site"
+    assert "SILU: 0 full, 1 partial" in (site / "about/index.html").read_text()
+    assert '"SILU"' in (site / "summary.json").read_text()
+    assert contents(site / "ggml/matrix/api") == {"rules.json": b"[]"}
+
+
+def test_the_theme_is_compiled_for_the_environment_that_a_hook_leaves(host, tmp_path):
+    (tmp_path / "theme").mkdir()
+    (tmp_path / "theme/main.html").write_text('{{ "a" | url }} {{ page.content }}')
+    (tmp_path / "hook.py").write_text("def on_env(env, **_): env.filters['url'] = str.upper")
+    build_strictly(host(theme={"name": None, "custom_dir": "theme"}, hooks=["hook.py"]))
+    assert (tmp_path / "site/about/index.html").read_text().startswith("A <h1")
+
+
 def test_the_path_cannot_leave_the_site(host, caplog):
     with pytest.raises(MkDocsException):
         build_strictly(host({"path": "../x"}))
@@ -149,6 +206,7 @@ def test_serve_follows_tables_and_templates_and_survives_a_bad_table(host, tmp_p
             write_tables(tmp_path / "docs/ops", CUDA="")
             assert shows("the file is empty")
             assert shows("1 of 2")
+            assert "1 of 2" in fetch(page.replace("ops/SILU/", "badges/ops/SILU/CUDA.svg"))
             write_tables(tmp_path / "docs/ops", CUDA=silu(True, True, False))
             assert shows("2 of 3")
             (tmp_path / "docs/ops").rename(tmp_path / "away")

@@ -38,6 +38,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         self._last_good: Delivery
         self._source: Source
         self._theme: jinja2.Environment
+        self._files: Files
         self._pages: dict[str, str] = {}
         """Our pages: from the path in the whole site to the path that the worker knows."""
         self._is_serving = False
@@ -78,7 +79,7 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         tabs = {title: self._mounted(path) for title, path in outline.site.nav.items()}
         navigation.add_tabs(config, kept, tabs, self.config.nav_title if self.config.path else "")
         self._pages = {self._mounted(path): path for path in outline.pages}
-        for file in our_files.generated(outline, config, self._mounted):
+        for file in our_files.generated(self._delivery, config, self._mounted):
             kept.append(file)
         return kept
 
@@ -86,10 +87,10 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         """Show each op, model, backend and type as a part of its section."""
         navigation.place_under_indexes(files, self._pages)
 
-    def on_env(self, env: jinja2.Environment, /, **_: Any) -> None:
-        """Put the user's `theme/` templates in front of the theme's."""
+    def on_env(self, env: jinja2.Environment, /, *, files: Files, **_: Any) -> None:
+        """Put the user's `theme/` templates in front of the theme's. The files are final by now."""
         theme.extend(env, self._delivery.outline.site)
-        self._theme = env
+        self._theme, self._files = env, files
 
     @event_priority(100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
@@ -116,6 +117,8 @@ class OpsAtlasPlugin(BasePlugin[OpsAtlasConfig]):
         """Wait for the data files. This runs first, so that other plugins see a whole site."""
         with reporting.through_mkdocs():
             self._delivery.finish()
+        written = map(self._mounted, self._delivery.outline.data_paths)
+        our_files.remove_unwanted(written, self._files, Path(config.site_dir))
         self._last_good = self._delivery
         if not self._is_serving:
             self.worker.stop()

@@ -13,13 +13,14 @@ lazy from opsatlas.worker.messages import Logged
 log = logging.getLogger(__name__)
 
 _PROGRAM = """
-import gc, signal, sys
-# Ctrl+C reaches us too, and should end us without a traceback.
-signal.signal(signal.SIGINT, signal.SIG_DFL)
+import sys
+# We must load the same code as the process that started us.
+sys.path[:] = sys.argv[1:]
+import gc, signal
 # Nearly all that a job makes lives until its end, so cycles are looked for only between jobs.
 gc.disable()
-# The default path would start with the current folder, which may be a stranger's checkout.
-sys.path[:] = sys.argv[1:]
+# Ctrl+C reaches us too, and should end us without a traceback.
+signal.signal(signal.SIGINT, signal.SIG_DFL)
 from opsatlas.worker.jobs import main
 main()
 """
@@ -42,7 +43,8 @@ class Worker:
         """Make sure that it runs. A new one loads its libraries while we go on."""
         if not self._process or self._process.poll() is not None:
             self.stop()
-            command = [sys.executable, "-c", _PROGRAM, *sys.path]
+            # Without -P, modules in the current folder would be loaded. It may be a stranger's.
+            command = [sys.executable, "-P", "-c", _PROGRAM, *sys.path]
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             self._jobs = cast("IO[bytes]", self._process.stdin)
             self._answers = cast("IO[bytes]", self._process.stdout)
