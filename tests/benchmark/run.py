@@ -38,12 +38,16 @@ class Job:
     limit: float | None = None
     """The largest acceptable ratio to the job that it is timed against."""
     warm: bool = False
+    new_folder: Path | None = None
+    """Removed before each run. Otherwise a build replaces the site of the round before."""
     seconds: list[float] = field(default_factory=list)
     megabytes: float = 0
 
     def run(self, cache):
         if not self.warm:
             shutil.rmtree(cache, ignore_errors=True)
+        if self.new_folder:
+            shutil.rmtree(self.new_folder, ignore_errors=True)
         report = subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *self.command])
         seconds, peak = map(float, report.split())
         self.seconds.append(seconds)
@@ -71,6 +75,11 @@ def jobs_on(name, tables, work, limits):
         site = limits["usual build"]
     jobs |= {
         "build": Job([opsatlas, "build", tables, "-d", out / "built", "--no-history"], site),
+        "build into a new folder": Job(
+            [opsatlas, "build", tables, "-d", out / "new", "--no-history"],
+            site,
+            new_folder=out / "new",
+        ),
         "mkdocs build": Job([BIN / "mkdocs", "build", "-f", out / "mkdocs.yml"], site),
         "export": Job([opsatlas, "export", tables, "-d", out / "export", "--no-history"], site),
         "table": Job([opsatlas, "table", tables], table),
