@@ -42,6 +42,7 @@ def run() -> NoReturn:
         status = main()
         sys.stdout.flush()
     except KeyboardInterrupt:
+        progress.status()
         status = _INTERRUPTED
     except BrokenPipeError:
         # Python would otherwise try again to flush the output on its way out, and complain.
