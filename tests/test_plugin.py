@@ -121,9 +121,11 @@ def test_a_fault_in_a_block_or_a_badge_leaves_the_previous_site_whole(host, tmp_
     build_strictly(host())
     before = contents(tmp_path / "site")
     (tmp_path / "mine" / name).parent.mkdir(parents=True)
-    (tmp_path / "mine" / name).write_text("{% macro explanation(rule) %}{{ 1 / 0 }}{% endmacro %}")
-    with (tmp_path / "mine" / name).open("a") as template:
-        template.write("{{ explanation(0) if status is defined }}")
+    # Pages call the macro inside a block. A badge has a status, and so calls it itself.
+    (tmp_path / "mine" / name).write_text(
+        "{% macro explanation(rule) %}{{ 1 / 0 }}{% endmacro %}"
+        "{{ explanation(0) if status is defined }}"
+    )
     with pytest.raises(MkDocsException):
         build_strictly(host({"templates": "mine"}))
     assert f"{name.partition('/')[2]}:1: ZeroDivisionError" in caplog.text

@@ -51,3 +51,9 @@ def test_a_worker_that_dies_is_reported_and_replaced():
             worker.send(EndsItsReader())
             with pytest.raises(InputError, match="ended early, with status 9"):
                 worker.receive()
+
+
+def test_only_the_worker_loads_polars(tmp_path):
+    script = "import sys, opsatlas.cli; sys.exit(opsatlas.cli.main() or 'polars' in sys.modules)"
+    command = [sys.executable, "-c", script, "build", DATA / "clean.csv", "-d", tmp_path]
+    assert subprocess.run(command).returncode == 0

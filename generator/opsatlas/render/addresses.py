@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+# MkDocs's process imports this module, and should not have to load Polars for it.
 lazy from opsatlas.analysis.cases.columns import Column
 lazy from opsatlas.sources.commits import LogEntry
 

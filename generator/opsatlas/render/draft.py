@@ -22,7 +22,7 @@ from opsatlas.render.template_files import faults_as_input_errors
 def render_site(context: Context, overrides: Path | None) -> Site:
     """Render everything."""
     draft = Draft(context, overrides)
-    draft.site.files |= dict(draft.pages()) | draft.data_files()
+    draft.site.files |= dict(draft.pages()) | draft.data_files
     return draft.site
 
 
@@ -61,8 +61,9 @@ class Draft:
 
     def pages(self, *, with_blocks: bool = True) -> Iterator[tuple[str, str]]:
         """Each page's path and Markdown. They take a moment if their blocks are left empty."""
-        self._with_blocks = with_blocks
         for page in progress.counted("Rendering pages", self._pages):
+            # The `block` macro is imported, so it sees only globals, and reads this through one.
+            self._with_blocks = with_blocks
             links = self._context.links(page.folder)
             variables = {"links": links, "page": page} | page.variables
             variables |= page.block_variables() if with_blocks else {}
@@ -75,6 +76,7 @@ class Draft:
         """The paths of `data_files`, which are known before those are made."""
         return list(self._makers)
 
+    @cached_property
     def data_files(self) -> Contents:
         """The JSON, the Parquet file, the badges and the feed."""
         with faults_as_input_errors():

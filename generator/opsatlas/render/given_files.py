@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from opsatlas.render.site import ASSETS, STYLESHEET, Site
+from opsatlas.render.site import ASSETS, STYLESHEET, Contents, Site
 from opsatlas.render.template_files import BUILT_IN, read_template
 
 
@@ -16,7 +16,7 @@ def given_files(overrides: Path | None) -> Site:
     return Site(_assets(overrides), theme=ours | replaced, theme_overrides=theirs)
 
 
-def _assets(overrides: Path | None) -> dict[str, str | bytes]:
+def _assets(overrides: Path | None) -> Contents:
     """Every file of `assets/`, with the stylesheets joined. A user's come last, and so win."""
     files: dict[str, bytes] = {}
     for folder in (root / "assets" for root in (BUILT_IN, overrides) if root):

@@ -32,7 +32,6 @@ class Cell(NamedTuple):
     """Small print under the text."""
 
 
-_UNPROBED = Look("oa-unprobed", phrases.GLYPHS["unprobed"], phrases.share(Tally()))
 _BLANK = Cell(Look("", "", ""), "", "")
 
 
@@ -65,9 +64,8 @@ class Group(NamedTuple):
 def look(tally: Tally, *, as_percent: bool = False) -> Look:
     """How a cell with these counts looks: as "4/8", or with `as_percent` as "50%" or a glyph."""
     status = tally.status
-    if status == "unprobed":
-        return _UNPROBED
-    css, text = f"oa-{status}", f"{tally.yes}/{tally.probed}"
+    css = f"oa-{status}"
+    text = f"{tally.yes}/{tally.probed}" if tally.probed else phrases.GLYPHS[status]
     if status == "partial":
         # One of three shades.
         css += f" oa-{min(2, tally.percent // 34)}"

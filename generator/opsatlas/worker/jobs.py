@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import batched
 from typing import Any
 
@@ -32,10 +31,12 @@ def main() -> None:
     renderer = _Renderer()
     with contextlib.suppress(EOFError, BrokenPipeError):
         try:
-            while not (job := _receive()).is_last:
+            while True:
+                job: Job = _receive()
                 renderer.run(job)
+                if job.is_last:
+                    break
                 gc.collect()
-            renderer.run(job)
         except (InputError, OSError) as error:
             _send(InputError(str(error)))
     # Python looks for cycles on its way out, except among frozen objects.
@@ -63,14 +64,14 @@ class _Renderer:
 
 
 def _deliver(draft: Draft, job: Job) -> None:
-    data_files = cache(draft.data_files)
     pages: Iterable[tuple[str, str]]
+    outlined: Iterable[tuple[str, str]]
     if job.overrides:
         # A user's template may fail anywhere, and that must show before the old site is emptied.
-        data_files()
+        _ = draft.data_files
         pages = outlined = list(draft.pages())
     else:
-        pages, outlined = draft.pages(), list(draft.pages(with_blocks=False))
+        pages, outlined = draft.pages(), draft.pages(with_blocks=False)
     frames = {path: set_aside(text)[0] for path, text in outlined}
     _send(Outline(draft.site, frames, draft.data_paths))
     # MkDocs takes each batch when it needs it, and we do not wait for that.
@@ -78,8 +79,8 @@ def _deliver(draft: Draft, job: Job) -> None:
         for batch in batched(pages, _PAGES_A_BATCH, strict=False):
             sending.submit(_send, Blocks({path: set_aside(text)[1] for path, text in batch}))
         destination: Destination = _receive()
-        write_files(data_files(), destination.folder)
-    _send(Done({} if job.is_last else data_files()))
+        write_files(draft.data_files, destination.folder)
+    _send(Done({} if job.is_last else draft.data_files))
 
 
 class _Forwarder(logging.Handler):

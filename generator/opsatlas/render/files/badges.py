@@ -34,10 +34,11 @@ class Badge(NamedTuple):
 
 def files(context: Context, env: jinja2.Environment) -> Makers:
     """Every badge."""
+    template = env.get_template("files/badge.svg.jinja")
 
     def svg(badge: Badge) -> str:
         widths = {"label_width": badge.label_width, "message_width": badge.message_width}
-        return env.get_template("files/badge.svg.jinja").render(badge._asdict() | widths)
+        return template.render(badge._asdict() | widths)
 
     return {f"badges/{path}.svg": partial(svg, badge) for path, badge in _badges(context)}
 

@@ -52,20 +52,21 @@ def pages(context: Context) -> Iterator[Page]:
     }
     commands = probe_commands.examples(atlas, verdicts)
     for op in atlas.ops:
-        yield Page(
-            f"ops/{context.names.ops[op.name]}",
-            "op",
-            op.name,
-            _status_line(op, atlas.cells[op.name]),
-            {"op": op},
-            block_variables=partial(_details, context, op, commands),
-        )
+        yield _page(context, op, commands)
 
 
-def _details(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> dict[str, Any]:
+def _page(context: Context, op: Op, commands: dict[tuple[str, str], str]) -> Page:
+    folder = f"ops/{context.names.ops[op.name]}"
+    description = _status_line(op, context.atlas.cells[op.name])
+    details = partial(_details, context, context.links(folder), op, commands)
+    return Page(folder, "op", op.name, description, {"op": op}, block_variables=details)
+
+
+def _details(
+    context: Context, links: Links, op: Op, commands: dict[tuple[str, str], str]
+) -> dict[str, Any]:
     atlas = context.atlas
-    folder, index = f"ops/{context.names.ops[op.name]}", atlas.indexes[op.name]
-    links, rules = context.links(folder), atlas.rules[op.name]
+    index, rules = atlas.indexes[op.name], atlas.rules[op.name]
     standings = [
         Standing(
             backend,
